@@ -1,0 +1,1 @@
+"""Reading logs, understanding their channels and cleaning them."""

@@ -1,0 +1,1 @@
+"""What each channel measures, and in which unit."""

@@ -1,0 +1,1 @@
+"""Models, their training, and the files that carry them."""

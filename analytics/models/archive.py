@@ -1,0 +1,84 @@
+"""The model file: a zip of JSON and safetensors. It travels between people, so it holds no code."""
+
+import hashlib
+import io
+import zipfile
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from pydantic import BaseModel, ValidationError
+
+from analytics import __version__
+from analytics.arrays import Array
+from analytics.errors import InputError
+
+MODEL_FORMAT = 1
+MAX_UNPACKED_BYTES = 256 * 2**20
+
+
+class _Manifest(BaseModel):
+    format: int
+    kind: str
+    made_by: str
+    arrays_sha256: str
+    spec: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """`kind` names the predictor that understands the `spec` and the `arrays`."""
+
+    kind: str
+    spec: dict[str, Any]
+    arrays: dict[str, Array]
+
+    def to_bytes(self) -> bytes:
+        # safetensors saves an array's memory as it lies, whatever its strides.
+        arrays = safetensors.numpy.save(
+            {name: np.require(array, requirements="C") for name, array in self.arrays.items()}
+        )
+        manifest = _Manifest(
+            format=MODEL_FORMAT,
+            kind=self.kind,
+            made_by=f"Cutterhead {__version__}",
+            arrays_sha256=hashlib.sha256(arrays).hexdigest(),
+            spec=self.spec,
+        )
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            # A bare ZipInfo has a fixed date, so equal models are equal bytes.
+            for name, content in (
+                ("manifest.json", manifest.model_dump_json(indent=1).encode()),
+                ("arrays.safetensors", arrays),
+            ):
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "ModelFile":
+        try:
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+                    limit = MAX_UNPACKED_BYTES // 2**20
+                    raise InputError(f"The model file unpacks to more than the {limit} MB limit.")
+                manifest = _Manifest.model_validate_json(archive.read("manifest.json"))
+                arrays = archive.read("arrays.safetensors")
+            if manifest.format > MODEL_FORMAT:
+                raise InputError(f"The model is from {manifest.made_by}. Upgrade to open it.")
+            if hashlib.sha256(arrays).hexdigest() != manifest.arrays_sha256:
+                raise InputError("The model file is damaged: its weights fail their checksum.")
+            return cls(manifest.kind, manifest.spec, safetensors.numpy.load(arrays))
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            KeyError,
+            RuntimeError,
+            ValidationError,
+            safetensors.SafetensorError,
+        ):
+            raise InputError("This is not a Cutterhead model file, or it is damaged.") from None

@@ -1,0 +1,1 @@
+"""Dredging physics as pure functions, each with its units and its source."""

@@ -1,0 +1,1 @@
+"""The Result of a study, its figures, and how they are rendered."""

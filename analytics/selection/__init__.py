@@ -1,0 +1,1 @@
+"""Ways to choose the input channels of a model."""

@@ -1,0 +1,1 @@
+"""Studies: each plans independent fits and summarises them as a Result."""

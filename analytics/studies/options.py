@@ -1,0 +1,71 @@
+"""The options that all studies share. Forms, `--set`, the API and the docs are made from them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BeforeValidator, Field, ValidationError
+
+from analytics.errors import InputError
+from analytics.logs.facts import Facts
+
+
+def _split_commas(value: Any) -> Any:
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",") if item.strip()]
+    return value
+
+
+# Marks a list option that may be typed as "a,b,c".
+CommaSeparated = BeforeValidator(_split_commas)
+# Marks an option whose values are channels, so that a form can offer the log's own.
+NAMES_CHANNELS = Field(json_schema_extra={"channels": True})
+
+ChannelName = Annotated[str | None, NAMES_CHANNELS]
+ChannelNames = Annotated[list[str], CommaSeparated, NAMES_CHANNELS, Field(max_length=2000)]
+
+
+class StudyOptions(Facts):
+    target: ChannelName = Field(None, title="Target", description="The channel to estimate.")
+    inputs: ChannelNames = Field(
+        [], title="Inputs", description="Use exactly these channels instead of choosing them."
+    )
+    ignore: ChannelNames = Field([], title="Ignore", description="Never use these channels.")
+    protocol: Literal["deployable", "published"] = Field(
+        "deployable",
+        title="Protocol",
+        description="Deployable reports only what would hold on board. "
+        "Published repeats the paper's own set-up, leaks included.",
+    )
+    train_fraction: float = Field(
+        0.7,
+        ge=0.1,
+        le=0.95,
+        title="Training share",
+        description="The first part of the log that is learnt from; the rest is held out.",
+    )
+    seed: int = Field(
+        0, ge=0, lt=2**31, title="Seed", description="The same seed gives the same numbers."
+    )
+    seeds: int = Field(
+        1, ge=1, le=20, title="Repeats", description="How many seeds each model is trained with."
+    )
+
+
+Options = TypeVar("Options", bound=StudyOptions)
+
+
+def parse_options(options: type[Options], given: Mapping[str, Any]) -> Options:
+    """Validate options as typed by a user, naming each one that is wrong."""
+    try:
+        return options.model_validate(given)
+    except ValidationError as invalid:
+        known = ", ".join(sorted(options.model_fields))
+        problems = [
+            f'There is no option "{error["loc"][0]}". The options are: {known}.'
+            if error["type"] == "extra_forbidden"
+            else f"Option {error['loc'][0]}={error['input']}: {error['msg']}."
+            if error["loc"]
+            else f"{error['msg']}."
+            for error in invalid.errors()
+        ]
+        raise InputError(" ".join(problems)) from None
