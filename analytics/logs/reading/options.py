@@ -1,0 +1,79 @@
+"""What the engineer may tell the reader, and the limits that it works within."""
+
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+DateOrder = Literal["day-first", "month-first", "year-first"]
+TimeUnit = Literal[
+    "seconds", "milliseconds", "minutes", "hours", "days", "epoch", "spreadsheet-date"
+]
+NO_CLOCK = "none"
+
+
+class ReadOptions(BaseModel):
+    """Corrections. One that is left empty is worked out from the file."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    sheet: str | None = Field(
+        None, max_length=100, title="Sheet", description="The sheet of a workbook to read."
+    )
+    encoding: Literal["utf_8", "utf_16", "gb18030", "cp1252"] | None = Field(
+        None, title="Encoding", description="How the file's text is stored; GBK is gb18030."
+    )
+    delimiter: Literal["comma", "semicolon", "tab", "pipe", "spaces"] | None = Field(
+        None, title="Delimiter", description="What stands between two cells."
+    )
+    decimal: Literal["point", "comma"] | None = Field(
+        None, title="Decimal sign", description="One and a half is 1.5 (point) or 1,5 (comma)."
+    )
+    header_line: int | None = Field(
+        None,
+        ge=0,
+        le=1000,
+        title="Header line",
+        description="The line that names the columns, or 0 if there is none.",
+    )
+    time_column: str | None = Field(
+        None,
+        max_length=500,
+        title="Time column",
+        description=f'The column that holds the time, or "{NO_CLOCK}" to number the rows.',
+    )
+    date_order: DateOrder | None = Field(
+        None, title="Date order", description="03/04/2026 is 3 April (day-first) or 4 March."
+    )
+    time_unit: TimeUnit | None = Field(
+        None, title="Time unit", description="What a plain number in the time column counts."
+    )
+    time_zone: str | None = Field(
+        None,
+        max_length=64,
+        title="Time zone",
+        description="Where the vessel's clock was set, such as Europe/Amsterdam.",
+    )
+
+    @field_validator("time_zone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        if name is not None:
+            try:
+                ZoneInfo(name)
+            except (KeyError, ValueError, OSError):
+                raise ValueError("must be a time zone such as Europe/Amsterdam or UTC") from None
+        return name
+
+
+class Limits(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    file_bytes: int = 5 * 10**9
+    # Of all the files of one reading, once they are out of their archives.
+    unpacked_bytes: int = 20 * 10**9
+    channels: int = 2000
+    # A sheet and a JSON document are held in memory whole.
+    workbook_cells: int = 30_000_000
+    json_bytes: int = 200 * 10**6
+    archive_files: int = 10_000

@@ -1,0 +1,202 @@
+"""A log on disk: one Parquet file, `time` first, which any Parquet reader can open."""
+
+import hashlib
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import BaseModel, ValidationError
+
+from analytics.arrays import Floats
+from analytics.errors import InputError
+from analytics.logs.clock import Clock
+from analytics.logs.log import Channel, Log, Period
+
+FORMAT_VERSION = 1
+METADATA_KEY = b"cutterhead"
+TIME = "time"
+# A row group is the least that a row range costs to fetch, and the most that writing holds.
+GROUP_CELLS = 8_000_000
+GROUP_ROWS = 131_072
+CACHE_BYTES = 512 * 2**20
+
+# Times, and their values with one row for each channel.
+Block = tuple[Floats, Floats]
+
+
+class Description(BaseModel):
+    """What a stored log says of itself, in the file's metadata."""
+
+    version: int = FORMAT_VERSION
+    clock: Clock
+    channels: tuple[Channel, ...]
+    delays: tuple[Period, ...] = ()
+    data_hash: str = ""
+
+
+def open_log(path: Path) -> Log:
+    """Reads the times now, and each column when it is first asked for."""
+    description = describe(path)
+    if description is None:
+        raise InputError(f"{path.name} is not a stored log.")
+    names = tuple(channel.name for channel in description.channels)
+    columns = StoredColumns(path.resolve(), description.data_hash, names)
+    return Log(
+        time=columns.fetch(0),
+        clock=description.clock,
+        channels=description.channels,
+        columns=columns,
+        data_hash=description.data_hash,
+        delays=description.delays,
+    )
+
+
+def describe(path: Path) -> Description | None:
+    """None for a Parquet file that was written by something else."""
+    stored = (pq.read_metadata(path).metadata or {}).get(METADATA_KEY)
+    if stored is None:
+        return None
+    try:
+        description = Description.model_validate_json(stored)
+    except ValidationError:
+        description = None
+    if description is None or description.version > FORMAT_VERSION:
+        raise InputError(f"{path.name} was stored by a newer version of Cutterhead. Please update.")
+    return description
+
+
+def read_rows(path: Path, names: Sequence[str], rows: slice) -> dict[str, Floats]:
+    """A range of rows of some channels, at the cost of the row groups that it touches."""
+    footer = _footer(path.resolve(), path.stat().st_mtime_ns)
+    start, stop, _ = rows.indices(footer.num_rows)
+    size = footer.row_group(0).num_rows
+    groups = range(start // size, -(-stop // size))
+    fields = footer.schema.names
+    wanted = [fields.index(name, 1) for name in names]
+    with pq.ParquetFile(path, metadata=footer) as file:
+        table = file.reader.read_row_groups(groups, column_indices=wanted)
+    table = table.slice(start % size, max(stop - start, 0))
+    return {name: seconds_or_values(table[name]) for name in names}
+
+
+def write_log(log: Log, path: Path) -> None:
+    """Stores the channels under their names and units; roles are understood afresh on opening."""
+    channels = tuple(Channel(name=c.name, unit=c.unit) for c in log.channels)
+    columns = [log.columns[name] for name in log.names]
+    size = group_rows(len(channels))
+    blocks = (
+        (log.time[at : at + size], np.array([c[at : at + size] for c in columns], dtype=float))
+        for at in range(0, len(log), size)
+    )
+    write_blocks(blocks, Description(clock=log.clock, channels=channels, delays=log.delays), path)
+
+
+def group_rows(channels: int) -> int:
+    return max(1, min(GROUP_ROWS, GROUP_CELLS // max(channels, 1)))
+
+
+def write_blocks(blocks: Iterable[Block], description: Description, path: Path) -> str:
+    """Returns the data hash. Every block but the last has `group_rows` rows."""
+    schema = _schema(description)
+    digest = hashlib.sha256(description.model_dump_json(exclude={"version"}).encode())
+    with pq.ParquetWriter(
+        path,
+        schema,
+        use_dictionary=False,
+        compression="zstd",
+        compression_level=-1,
+        write_statistics=[TIME],
+        store_schema=True,
+    ) as writer:
+        for time, values in blocks:
+            stamps = _stored_time(time, description.clock)
+            rows = [np.ascontiguousarray(row) for row in values]
+            for numbers in (stamps, *rows):
+                digest.update(numbers.data)
+            arrays = [
+                pa.Array.from_buffers(field.type, len(time), [None, pa.py_buffer(numbers)])
+                for field, numbers in zip(schema, (stamps, *rows), strict=True)
+            ]
+            writer.write_batch(pa.record_batch(arrays, schema=schema), row_group_size=len(time))
+        final = description.model_copy(update={"data_hash": digest.hexdigest()})
+        writer.add_key_value_metadata({METADATA_KEY: final.model_dump_json()})
+    return final.data_hash
+
+
+def seconds_or_values(column: pa.ChunkedArray) -> Floats:
+    """A stored column as floats; dates become seconds since 1970."""
+    if pa.types.is_timestamp(column.type):
+        return np.asarray(column.cast(pa.int64()).to_numpy()) / 1e6
+    return np.asarray(column.to_numpy(), dtype=float)
+
+
+@dataclass(frozen=True)
+class StoredColumns(Mapping[str, Floats]):
+    """Pickles as its path, so that a log passes cheaply to another process."""
+
+    path: Path
+    data_hash: str
+    names: tuple[str, ...]
+
+    def __getitem__(self, name: str) -> Floats:
+        if name not in self.names:
+            raise KeyError(name)
+        return self.fetch(self.names.index(name) + 1)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def fetch(self, position: int) -> Floats:
+        key = (self.data_hash, position)
+        with _cache_lock:
+            if key in _cache:
+                _cache.move_to_end(key)
+                return _cache[key]
+        footer = _footer(self.path, self.path.stat().st_mtime_ns)
+        with pq.ParquetFile(self.path, metadata=footer, pre_buffer=False) as file:
+            values = seconds_or_values(file.reader.read_column(position))
+        values.flags.writeable = False
+        with _cache_lock:
+            _cache[key] = values
+            while sum(held.nbytes for held in _cache.values()) > CACHE_BYTES:
+                _cache.popitem(last=False)
+        return values
+
+
+# The columns last used, of all logs in this process.
+_cache: OrderedDict[tuple[str, int], Floats] = OrderedDict()
+_cache_lock = Lock()
+
+
+@lru_cache(maxsize=4)
+def _footer(path: Path, modified: int) -> pq.FileMetaData:
+    return pq.read_metadata(path)
+
+
+def _schema(description: Description) -> pa.Schema:
+    clock = description.clock
+    time_type = {
+        "dates": pa.timestamp("us", clock.zone),
+        "seconds": pa.float64(),
+        "rows": pa.int64(),
+    }[clock.kind]
+    fields = [(TIME, time_type)] + [(c.name, pa.float64()) for c in description.channels]
+    return pa.schema([pa.field(name, kind, nullable=False) for name, kind in fields])
+
+
+def _stored_time(time: Floats, clock: Clock) -> Floats:
+    if clock.kind == "seconds":
+        return np.ascontiguousarray(time, dtype=float)
+    return np.rint(time * (1e6 if clock.kind == "dates" else 1)).astype("int64")  # type: ignore[return-value]
