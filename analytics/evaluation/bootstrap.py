@@ -1,0 +1,64 @@
+"""Whether one model's lead over another is more than noise.
+
+The errors of neighbouring rows go together, so whole blocks of rows are drawn (the circular
+block bootstrap). Seeds are drawn too, so a lead must also outlast the luck of training.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.arrays import Floats
+
+BLOCKS = 20
+DRAWS = 2000
+# The percentiles of so few blocks are too close together. Student's t at 97.5% for BLOCKS - 1
+# degrees of freedom, times sqrt(BLOCKS / (BLOCKS - 1)), keeps the interval at 95%.
+HALF_WIDTH = 2.147
+
+
+class Gain(NamedTuple):
+    """How much lower a mean loss is than its reference's, with a 95% interval."""
+
+    value: float
+    low: float
+    high: float
+    reference: float
+
+    @property
+    def is_clear(self) -> bool:
+        return self.low > 0
+
+    @property
+    def is_clear_loss(self) -> bool:
+        return self.high < 0
+
+    def percent(self, amount: float) -> float:
+        return 100 * amount / self.reference if self.reference else 0.0
+
+
+def gain(losses: Floats, reference: Floats) -> Gain:
+    """Each holds a loss per row, in time order: one series, or one row per seed."""
+    ours, theirs = np.atleast_2d(losses), np.atleast_2d(reference)
+    known = np.isfinite(ours).all(axis=0) & np.isfinite(theirs).all(axis=0)
+    ours, theirs = ours[:, known], theirs[:, known]
+    rows = ours.shape[1]
+    rng = np.random.default_rng(0)
+    starts = rng.integers(rows, size=(DRAWS, min(BLOCKS, rows)))
+    length = max(1, rows // BLOCKS)
+
+    def drawn_means(by_seed: Floats) -> Floats:
+        wrapped = np.pad(by_seed, ((0, 0), (1, length)), mode="wrap")
+        totals = np.cumsum(wrapped, axis=1, dtype=float)
+        means = (totals[:, starts + length] - totals[:, starts]).mean(axis=2) / length
+        seeds = rng.integers(len(by_seed), size=means.shape)
+        return np.asarray(np.take_along_axis(means, seeds, axis=0).mean(axis=0))
+
+    margin = HALF_WIDTH * float(np.std(drawn_means(theirs) - drawn_means(ours)))
+    value = float(theirs.mean() - ours.mean())
+    return Gain(value, value - margin, value + margin, float(theirs.mean()))
+
+
+def mae_gain(measured: Floats, estimates: Floats, reference: Floats) -> Gain:
+    """The gain in mean absolute error of `estimates` over the `reference` estimates."""
+    return gain(np.abs(estimates - measured), np.abs(reference - measured))

@@ -1,0 +1,100 @@
+"""A stacked LSTM with a linear readout.
+
+    i, f, g, o = σ, σ, tanh, σ of (W_input · x + W_hidden · h + b)
+    c' = f · c + i · g
+    h' = o · tanh(c')
+
+Windows that end on neighbouring rows repeat nearly all of each other's work. So a training sample
+is one window and the `stretch` rows from its end on, with the loss taken at each of them.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from analytics.arrays import Floats, Indices
+from analytics.models.model import Weights
+from analytics.models.network import Network, uniform
+from analytics.models.windows import Windows
+from analytics.progress import Progress
+
+
+class Lstm(Network):
+    kind: Literal["lstm"] = "lstm"
+    width: int = Field(32, ge=1, le=512)
+    layers: int = Field(2, ge=1, le=4)
+    stretch: int = Field(20, ge=1)
+    # Pass the last layer's output through ReLU before the readout.
+    relu: bool = False
+    batch_size: int = Field(16, ge=1)
+    learning_rate: float = Field(0.01, gt=0)
+
+    @property
+    def rows_per_sample(self) -> int:
+        return self.stretch
+
+    def initial_weights(
+        self, windows: Windows, train: Indices, rng: np.random.Generator, progress: Progress
+    ) -> Weights:
+        width, gates = self.width, 4 * self.width
+        weights = {"readout": uniform(rng, width, width), "offset": uniform(rng, width, 1)}
+        for layer in range(self.layers):
+            inputs = width if layer else windows.channels
+            weights[f"input{layer}"] = uniform(rng, max(width, inputs), gates, inputs)
+            weights[f"hidden{layer}"] = uniform(rng, width, gates, width)
+            weights[f"bias{layer}"] = uniform(rng, width, gates)
+        return weights
+
+    def samples(self, windows: Windows, rows: Indices) -> Floats:
+        return windows.at(rows, np.arange(1 - self.window, self.stretch))
+
+    def forward(self, weights: Mapping[str, Any], samples: Any) -> Any:
+        import torch
+
+        # torch's kernel takes two biases a layer, and only adds them up.
+        no_bias = torch.zeros(4 * self.width)
+        parameters = [
+            part
+            for n in range(self.layers)
+            for part in (weights[f"input{n}"], weights[f"hidden{n}"], weights[f"bias{n}"], no_bias)
+        ]
+        rest = torch.zeros(self.layers, len(samples), self.width)
+        training = torch.is_grad_enabled()
+        states, _, _ = torch.lstm(
+            samples, (rest, rest), parameters, True, self.layers, 0.0, training, False, True
+        )
+        return self._read_out(weights, states[:, self.window - 1 :])
+
+    def estimate(self, weights: Weights, windows: Windows, rows: Indices) -> Floats:
+        # Shaped (steps, features, rows), so that each gate is one run of memory.
+        states = windows.at(rows, np.arange(1 - self.window, 1)).transpose(1, 2, 0)
+        for n in range(self.layers):
+            states = _layer(
+                states, weights[f"input{n}"], weights[f"hidden{n}"], weights[f"bias{n}"]
+            )
+        return np.asarray(self._read_out(weights, states[-1].T))
+
+    def _read_out(self, weights: Mapping[str, Any], states: Any) -> Any:
+        return (states.clip(min=0) if self.relu else states) @ weights["readout"] + weights[
+            "offset"
+        ]
+
+
+def _layer(inputs: Floats, input_weight: Floats, hidden_weight: Floats, bias: Floats) -> Floats:
+    """One layer over every step. σ(x) = (1 + tanh(x / 2)) / 2, so one tanh serves all gates."""
+    steps, features, rows = inputs.shape
+    width = hidden_weight.shape[1]
+    halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], dtype=np.float32), width)[:, None]
+    weight = halves * np.column_stack([input_weight, hidden_weight, bias])
+    joined = np.zeros((features + width + 1, rows), dtype=np.float32)
+    joined[-1] = 1
+    cell = np.zeros((width, rows), dtype=np.float32)
+    states = np.empty((steps, width, rows), dtype=np.float32)
+    for step in range(steps):
+        joined[:features] = inputs[step]
+        admit, keep, candidate, emit = np.tanh(weight @ joined).reshape(4, width, rows)
+        cell = 0.5 * ((1 + keep) * cell + (1 + admit) * candidate)
+        states[step] = joined[features:-1] = 0.5 * (1 + emit) * np.tanh(cell)
+    return states
