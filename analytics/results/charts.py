@@ -95,9 +95,9 @@ def lines(
         points = {"x": numbers(np.asarray(x)[rows]), "y": numbers(y[rows])}
         mode = "lines+markers" if markers or len(rows) == 1 else "lines"
         traces.append(_line(name, colours[name], width=2) | points | {"mode": mode})
-    layout = axes(x_title, y_title) | {"hovermode": "x unified"}
+    layout = axes(x_title, y_title)
     layout["yaxis"]["type"] = "log" if log_y else "linear"
-    return Chart(data=traces, layout=layout)
+    return Chart(data=traces, layout=layout | {"hovermode": "x unified"})
 
 
 def bars(
@@ -196,7 +196,8 @@ def _peak_rows(values: Floats) -> Indices:
     present = np.flatnonzero(np.isfinite(values))
     if len(present) <= LINE_POINTS:
         return present
-    return present[MinMaxDownsampler().downsample(values[present], n_out=LINE_POINTS)]
+    peaks: Indices = MinMaxDownsampler().downsample(values[present], n_out=LINE_POINTS)
+    return present[peaks]
 
 
 def _band(

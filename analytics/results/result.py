@@ -77,6 +77,16 @@ class Result(BaseModel):
     blocks: list[Block] = Field(default_factory=list)
     provenance: Provenance | None = None
 
+    @property
+    def cautions(self) -> list[str]:
+        """What every table and figure of this result must be labelled with."""
+        made = self.provenance
+        applies = {
+            "Simulated data": made is not None and made.simulated,
+            "Published protocol": made is not None and made.protocol == "published",
+        }
+        return [caution for caution, applied in applies.items() if applied]
+
     def add_headline(self, name: str, value: float, text: str = "", unit: str = "") -> None:
         """A number without `text` is for programs only; one that is not finite is left out."""
         number = _cell(value)

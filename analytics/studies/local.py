@@ -1,5 +1,8 @@
 """Runs a study on this machine, with the same plan that the portal gives to its workers."""
 
+import importlib
+import os
+from collections.abc import Iterable
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -8,6 +11,13 @@ from analytics.progress import Progress, silent
 from analytics.studies.fit import Fit, Outcome, StudyData
 from analytics.studies.options import StudyOptions
 from analytics.studies.study import Study, StudyOutput
+
+
+def prepare_worker(modules: Iterable[str]) -> None:
+    """Load slow modules before the first fit, and keep what loads from now on to one thread."""
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    for module in modules:
+        importlib.import_module(module)
 
 
 def run_fit(fit: Fit, data: StudyData, progress: Progress = silent) -> bytes:

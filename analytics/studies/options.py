@@ -1,7 +1,7 @@
 """The options that all studies share. Forms, `--set`, the API and the docs are made from them."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from collections.abc import Collection, Iterator, Mapping
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BeforeValidator, Field, ValidationError
 
@@ -69,3 +69,18 @@ def parse_options(options: type[Options], given: Mapping[str, Any]) -> Options:
             for error in invalid.errors()
         ]
         raise InputError(" ".join(problems)) from None
+
+
+def describe_options(
+    options: type[StudyOptions], skip: Collection[str] = ()
+) -> Iterator[tuple[str, str, str]]:
+    """Each option's name, its default as it would be typed, and what it means."""
+    for name, field in options.model_fields.items():
+        if name in skip:
+            continue
+        default = field.get_default(call_default_factory=True)
+        listed = default if isinstance(default, list | tuple) else [default]
+        meaning = f"{field.title or name}. {field.description or ''}".strip()
+        if get_origin(field.annotation) is Literal:
+            meaning += f" One of: {', '.join(map(str, get_args(field.annotation)))}."
+        yield name, ",".join(str(item) for item in listed if item is not None), meaning

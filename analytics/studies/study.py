@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Generic, Literal
 
 import pandas as pd
@@ -23,6 +23,8 @@ class StudyOutput:
     # `time` as `Clock.labels` gives it, `measured`, and a column per model.
     predictions: pd.DataFrame | None = None
     model: bytes | None = None
+    # Further tables too long for a page, each written as NAME.csv.
+    exports: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
 
 class Study(ABC, Generic[Options]):

@@ -1,0 +1,130 @@
+"""The one renderer: a Result as HTML for a page, a shared report or a file."""
+
+import html
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.utils import htmlsafe_json_dumps
+from markupsafe import Markup
+
+from analytics.results import words
+from analytics.results.result import Cell, Chart, Figure, Label, Result
+from analytics.results.tables import Table, table_of
+
+STATIC_FOLDER = Path(__file__).parent / "static"
+MOST_ROWS_SHOWN = 500
+
+# Gives the address that downloads a table, from its name and "csv" or "xlsx".
+TableAddress = Callable[[str, str], str]
+
+
+def plotly_folder() -> Path:
+    """Where the plotly package keeps plotly.min.js, found without the cost of importing it."""
+    spec = find_spec("plotly")
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent / "package_data"
+
+
+def plotly_json(chart: Chart) -> dict[str, Any]:
+    """Plotly reads tags such as <a> in any label, so all text is escaped on its way there."""
+    return {"data": _escaped(chart.data), "layout": _escaped(chart.layout)}
+
+
+def result_html(result: Result, table_address: TableAddress | None = None) -> Markup:
+    blocks = [
+        figure_html(result.figures[block.name], result.cautions)
+        if block.kind == "figure"
+        else table_html(
+            table_of(result, block.name),
+            {kind: table_address(block.name, kind) for kind in ("csv", "xlsx")}
+            if table_address
+            else {},
+        )
+        for block in result.blocks
+    ]
+    numbers = [(label, result.headline[name]) for name, label in result.headline_labels.items()]
+    return _render("result.html", result=result, headline=headline_html(numbers), blocks=blocks)
+
+
+def headline_html(numbers: Iterable[tuple[Label, float]]) -> Markup:
+    return _render("headline.html", numbers=list(numbers))
+
+
+def figure_html(figure: Figure, cautions: Sequence[str] = ()) -> Markup:
+    chart = htmlsafe_json_dumps(plotly_json(figure.chart), separators=(",", ":"))
+    return _render("figure.html", figure=figure, chart=chart, cautions=cautions)
+
+
+def table_html(table: Table, downloads: dict[str, str] | None = None) -> Markup:
+    columns = list(zip(*table.rows[:MOST_ROWS_SHOWN], strict=True))
+    return _render(
+        "table.html",
+        table=table,
+        numeric=[any(map(_is_number, cells)) for cells in columns] or [False] * len(table.columns),
+        rows=list(zip(*map(_shown, columns), strict=True)),
+        downloads=downloads or {},
+    )
+
+
+def standalone_html(title: str, body: Markup) -> str:
+    """A page that needs no network and may load nothing from one."""
+    assets = STATIC_FOLDER / "results"
+    scripts = (
+        [plotly_folder() / "plotly.min.js", assets / "charts.js"] if 'class="chart"' in body else []
+    )
+    return _render(
+        "standalone.html",
+        title=title,
+        body=body,
+        style=Markup((assets / "base.css").read_text("utf-8")),
+        scripts=[Markup(script.read_text("utf-8")) for script in scripts],
+    )
+
+
+def _is_number(cell: Cell) -> bool:
+    return isinstance(cell, int | float) and not isinstance(cell, bool)
+
+
+def _shown(cells: Sequence[Cell]) -> list[str]:
+    """One column's cells, with the same decimals throughout."""
+    places = words.decimals(cell for cell in cells if isinstance(cell, float))
+
+    def shown(cell: Cell) -> str:
+        if isinstance(cell, bool):
+            return "yes" if cell else "no"
+        if isinstance(cell, int | float):
+            return words.number(cell, places if isinstance(cell, float) else 0)
+        return "–" if cell is None else cell
+
+    return [shown(cell) for cell in cells]
+
+
+def _escaped(value: Any) -> Any:
+    if isinstance(value, str):
+        return html.escape(value, quote=False)
+    if isinstance(value, list):
+        return [_escaped(item) for item in value]
+    if isinstance(value, dict):
+        return {k: v if k.endswith("template") else _escaped(v) for k, v in value.items()}
+    return value
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("analytics.results"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["number"] = words.number
+    return templates
+
+
+def _render(template: str, **context: Any) -> Markup:
+    return Markup(_templates().get_template(template).render(context))

@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy. Run one as `python -m benchmarks.NAME`."""

@@ -1,0 +1,56 @@
+"""The `cutterhead` command. A subcommand is a module here with `add_arguments` and `run`."""
+
+import argparse
+import importlib
+import io
+import sys
+from collections.abc import Sequence
+
+from analytics import __version__
+from analytics.errors import InputError
+
+COMMANDS = {
+    "serve": "start the portal and its workers",
+    "read": "show what is understood of a log, and convert it",
+    "study": "run a study on a log",
+    "predict": "run a saved model on a log",
+}
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A console that cannot show a channel's name must not stop the work.
+        sys.stdout.reconfigure(errors="replace")
+    args = _parser(chosen=arguments[0] if arguments else "").parse_args(arguments)
+    try:
+        args.run(args)
+    except InputError as error:
+        print(f"cutterhead: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"cutterhead: {place}{error.strerror or error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 0
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    """Only the chosen command is imported, so that none waits for another's libraries."""
+    parser = argparse.ArgumentParser(
+        prog="cutterhead", description="Logs, production and a virtual density gauge for dredgers."
+    )
+    parser.add_argument("--version", action="version", version=f"Cutterhead {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
+        if name == chosen:
+            module = importlib.import_module(f"portal.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
