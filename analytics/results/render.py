@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from importlib.util import find_spec
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +24,7 @@ TableAddress = Callable[[str, str], str]
 
 def plotly_folder() -> Path:
     """Where the plotly package keeps plotly.min.js, found without the cost of importing it."""
-    spec = find_spec("plotly")
-    assert spec is not None and spec.origin is not None
-    return Path(spec.origin).parent / "package_data"
+    return Path(str(distribution("plotly").locate_file("plotly/package_data")))
 
 
 def plotly_json(chart: Chart) -> dict[str, Any]:

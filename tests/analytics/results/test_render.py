@@ -44,7 +44,8 @@ def test_users_text_is_never_a_formula(formula):
     sheet = openpyxl.load_workbook(io.BytesIO(workbook([table]))).active
     assert (sheet["A4"].value, sheet["A4"].data_type, sheet["B4"].value) == (formula, "s", -1.5)
     lines = list(csv.reader(io.StringIO(table_csv(table).decode("utf-8-sig"))))
-    assert lines[1][0][0] not in "=@-" and lines[1][0].endswith(formula)
+    assert lines[1][0][0] not in "=@-"
+    assert lines[1][0].endswith(formula)
     assert lines[1][1:] == ["-1.5"]
 
 
