@@ -111,7 +111,7 @@ def bars(
     line: tuple[str, ArrayLike] | None = None,
 ) -> Chart:
     """Bars per category. `line` is a title and values, drawn against a second axis."""
-    colours = palette.colours([*series, *(line[:1] if line else ())])
+    colours = palette.colours(series)
     along, across = ("y", "x") if horizontal else ("x", "y")
     traces: list[dict[str, Any]] = [
         {
@@ -135,7 +135,7 @@ def bars(
     if line:
         title, values = line
         points = {"x": list(categories), "y": numbers(values), "yaxis": "y2"}
-        traces.append(_line(title, colours[title], width=2) | points | {"mode": "lines+markers"})
+        traces.append(_line(title, palette.GREEN, width=2.5) | points | {"mode": "lines+markers"})
         second = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
         layout["yaxis2"] = {"title": {"text": title}} | second
     return Chart(data=traces, layout=layout)

@@ -46,7 +46,7 @@ def spreadsheet_text(text: str) -> str:
 def table_csv(table: Table) -> bytes:
     """With a byte order mark, without which Excel misreads Chinese and m³."""
     caution = [", ".join(table.cautions)] if table.cautions else []
-    lines = [
+    lines: list[list[Cell]] = [
         [*table.headings, *(["Caution"] if caution else [])],
         *([*r, *caution] for r in table.rows),
     ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from statistics import median_low
+from statistics import median_high
 
 from analytics.logs.clock import Clock
 
@@ -13,7 +13,7 @@ MOST_DECIMALS = 6
 def decimals(values: Iterable[float]) -> int:
     """The decimals that show a typical one of these values to three significant digits."""
     sizes = [abs(value) for value in values if value and math.isfinite(value)]
-    return max(0, DIGITS - 1 - math.floor(math.log10(median_low(sizes)))) if sizes else 0
+    return max(0, DIGITS - 1 - math.floor(math.log10(median_high(sizes)))) if sizes else 0
 
 
 def number(value: float, places: int | None = None) -> str:

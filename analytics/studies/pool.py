@@ -62,7 +62,7 @@ def worker_pool(workers: int, preload: Iterable[str]) -> Iterator[Pool]:
     for _ in range(workers):
         executor.submit(int)  # processes start only when there is work
     try:
-        yield Pool(executor, fractions)  # type: ignore[arg-type]
+        yield Pool(executor, fractions)
     finally:
         # Waiting would sit out a fit after Ctrl-C, and torch's slow exit otherwise.
         for process in set(multiprocessing.active_children()) - others:

@@ -23,7 +23,7 @@ from portal.cli.progress_bar import progress_bar
 
 
 class _ListOptions(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, args: argparse.Namespace, *_: Any) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, args: argparse.Namespace, *_: Any) -> None:
         if args.kind is None:
             parser.error("name a study first, as in: cutterhead study sensor --options")
         study = get_study(args.kind)
