@@ -1,0 +1,54 @@
+"""Reads the CUTTERHEAD_* variables, and explains the one that is wrong."""
+
+import secrets
+import tempfile
+from collections.abc import Collection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+SHORTEST_SECRET = 50
+
+env = environ.Env()
+env.prefix = "CUTTERHEAD_"
+
+
+def whole_number(name: str, default: int) -> int:
+    text = env.str(name, "") or str(default)
+    if not text.isdecimal() or int(text) < 1:
+        raise ImproperlyConfigured(f'CUTTERHEAD_{name} must be a number above 0, not "{text}".')
+    return int(text)
+
+
+def url(name: str, schemes: Collection[str]) -> str:
+    """Empty when unset. The message leaves the value out, since it may hold a password."""
+    text: str = env.str(name, "")
+    if text and urlsplit(text).scheme not in schemes:
+        starts = " or ".join(f"{scheme}://" for scheme in schemes)
+        raise ImproperlyConfigured(f"CUTTERHEAD_{name} must start with {starts}")
+    return text
+
+
+def private_folder(path: Path) -> Path:
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"Cannot keep data in {path}: {error.strerror}.") from None
+    return path
+
+
+def secret_key(data_dir: Path) -> str:
+    """The key from the environment, or else the one generated for this installation."""
+    file = data_dir / "secret-key"
+    key: str = env.str("SECRET_KEY", "")
+    if not key and not file.exists():
+        # Renamed into place, so that the key is private and never seen half written.
+        with tempfile.NamedTemporaryFile("w", dir=data_dir, delete=False) as draft:
+            draft.write(secrets.token_urlsafe(SHORTEST_SECRET))
+        Path(draft.name).replace(file)
+    key = key or file.read_text()
+    if len(key) < SHORTEST_SECRET:
+        raise ImproperlyConfigured(f"CUTTERHEAD_SECRET_KEY needs {SHORTEST_SECRET} characters.")
+    return key

@@ -1,0 +1,1 @@
+"""Work that runs on Celery workers, with a database row as the truth about each job."""

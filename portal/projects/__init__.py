@@ -1,0 +1,1 @@
+"""Projects, their members and vessels, and who may reach what."""

@@ -1,0 +1,75 @@
+"""The one way from a user to an object.
+
+A model names the lookups that lead to its project in `project_path`. To anyone outside that
+project the object does not exist, nor does it while anything along the path is deleted.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from portal.accounts.models import User
+from portal.accounts.requests import Request
+from portal.projects.models import Membership, Project, Role
+
+Row = TypeVar("Row", bound=Model)
+
+
+def visible(user: User, model: type[Row], role: Role = Role.VIEWER) -> QuerySet[Row]:
+    return _rows(user, model, role, deleted=False)
+
+
+def in_trash(user: User, model: type[Row], role: Role = Role.EDITOR) -> QuerySet[Row]:
+    return _rows(user, model, role, deleted=True)
+
+
+def reach(user: User, model: type[Row], pk: int, role: Role = Role.VIEWER) -> Row:
+    """404 for an outsider, and 403 for a member whose role is too low."""
+    found = get_object_or_404(visible(user, model).select_related(_path(model) or None), pk=pk)
+    if role > Role.VIEWER and not visible(user, model, role).filter(pk=pk).exists():
+        raise PermissionDenied(f"This needs the role of {role.label.lower()} in the project.")
+    return found
+
+
+def role_in(user: User, project: Project) -> Role:
+    return Role(get_object_or_404(Membership, user=user, project=project).role)
+
+
+def project_page(
+    request: Request,
+    project: Project,
+    template: str,
+    context: Mapping[str, Any] | None = None,
+    status: int = 200,
+) -> HttpResponse:
+    """Render a page of a project, which needs to know which buttons to offer."""
+    role = role_in(request.user, project)
+    shared = {"project": project, "can_edit": role >= Role.EDITOR, "is_owner": role == Role.OWNER}
+    return render(request, template, {**shared, **(context or {})}, status=status)
+
+
+def _rows(user: User, model: type[Row], role: Role, *, deleted: bool) -> QuerySet[Row]:
+    projects = Membership.objects.filter(user=user, role__gte=role).values("project")
+    lookups: dict[str, Any] = {f"{_path(model) or 'pk'}__in": projects}
+    for prefix, step in _steps(model):
+        if hasattr(step, "deleted_at"):
+            lookups[f"{prefix}deleted_at__isnull"] = not (deleted and step is model)
+    return model._default_manager.filter(**lookups)
+
+
+def _path(model: Any) -> str:
+    return str(model.project_path)
+
+
+def _steps(model: Any) -> Iterator[tuple[str, type[Model]]]:
+    """The model and each one on the way to its project, with the prefix of its lookups."""
+    prefix = ""
+    yield prefix, model
+    for name in filter(None, _path(model).split("__")):
+        model = model._meta.get_field(name).related_model
+        prefix += f"{name}__"
+        yield prefix, model

@@ -1,0 +1,1 @@
+"""Runs of the studies: their forms, their jobs and their results."""

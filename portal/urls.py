@@ -1,0 +1,13 @@
+from django.urls import include, path
+
+from portal import views
+from portal.projects.views import projects
+
+urlpatterns = [
+    path("", projects.home, name="home"),
+    path("healthz", views.health, name="health"),
+    path("", include("portal.accounts.urls")),
+    path("", include("portal.projects.urls")),
+    path("", include("portal.jobs.urls")),
+    path("", include("portal.studies.urls")),
+]

@@ -1,0 +1,63 @@
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.utils.module_loading import autodiscover_modules
+
+from portal.accounts.models import User
+from portal.jobs import running
+from portal.projects.models import Assignment, Membership, Project, Role, Vessel
+
+
+@pytest.fixture(autouse=True)
+def _database_and_files(db, settings, tmp_path, monkeypatch):
+    """A test runs in one transaction that never commits, so commit hooks are called at once."""
+    settings.MEDIA_ROOT = tmp_path / "files"
+    monkeypatch.setattr(transaction, "on_commit", lambda hook, *_, **__: hook())
+
+
+@pytest.fixture
+def project():
+    return Project.objects.create(name="North Channel", water_density=1.025, soil_density=1.9)
+
+
+@pytest.fixture
+def assignment(project):
+    vessel = Vessel.objects.create(name="Heron", pipe_diameter=0.8)
+    return Assignment.objects.create(project=project, vessel=vessel)
+
+
+def signed_in(name, project=None, role=None):
+    client = Client()
+    client.user = User.objects.create_user(name, password=f"{name}'s own password")
+    client.force_login(client.user, backend="django.contrib.auth.backends.ModelBackend")
+    if project:
+        Membership.objects.create(project=project, user=client.user, role=role)
+    return client
+
+
+@pytest.fixture
+def owner(project):
+    return signed_in("owner", project, Role.OWNER)
+
+
+@pytest.fixture
+def editor(project):
+    return signed_in("editor", project, Role.EDITOR)
+
+
+@pytest.fixture
+def viewer(project):
+    return signed_in("viewer", project, Role.VIEWER)
+
+
+@pytest.fixture
+def outsider():
+    """Owns another project, which gives no rights in this one."""
+    return signed_in("outsider", Project.objects.create(name="Elsewhere"), Role.OWNER)
+
+
+@pytest.fixture
+def work_off():
+    """Call it to run every queued job in this process, as a worker would."""
+    autodiscover_modules("tasks")
+    return lambda: running.work_off("test")
