@@ -15,3 +15,12 @@ class Progress(Protocol):
 
 def silent(fraction: float, stage: str = "", losses: Mapping[str, float] | None = None) -> None:
     """The Progress that nobody watches."""
+
+
+def part(progress: Progress, start: float, end: float) -> Progress:
+    """The Progress of one step, which takes the whole work from `start` to `end`."""
+
+    def report(fraction: float, stage: str = "", losses: Mapping[str, float] | None = None) -> None:
+        progress(start + fraction * (end - start), stage, losses)
+
+    return report
