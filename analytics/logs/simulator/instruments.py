@@ -58,13 +58,16 @@ class GaugeFault:
 
     def spoil(self, readings: Floats, time: Floats) -> None:
         rows = np.flatnonzero((time >= self.start * 3600) & (time < self.end * 3600))
-        growth = (time[rows] / 3600 - self.start) / (self.end - self.start)
-        readings[rows] = {
-            "offset": readings[rows] + self.size,
-            "drift": readings[rows] + self.size * growth,
-            "frozen": readings[rows[:1]],
-            "dead": self.size,
-        }[self.kind]
+        match self.kind:
+            case "offset":
+                readings[rows] += self.size
+            case "drift":
+                growth = (time[rows] / 3600 - self.start) / (self.end - self.start)
+                readings[rows] += self.size * growth
+            case "frozen":
+                readings[rows] = readings[rows[:1]]
+            case "dead":
+                readings[rows] = self.size
 
 
 def read_instruments(

@@ -84,7 +84,7 @@ def simulate(
             "production": production,
             "volume": np.cumsum(production) * tick / 3600,
             "swings": operation.swings,
-            "state": pd.Categorical.from_codes(operation.activity, states),
+            "state": pd.Categorical.from_codes(operation.activity, pd.Index(states)),
         }
     )[::ticks_per_row]
 

@@ -1,0 +1,1 @@
+"""Whether the density gauge can be believed."""

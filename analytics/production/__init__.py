@@ -1,0 +1,1 @@
+"""Where the hours went, and how much was dredged in them."""
