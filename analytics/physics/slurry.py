@@ -17,12 +17,16 @@ USUAL_SOIL_DENSITY = 1.9
 QUARTZ_DENSITY = 2.65
 
 
-def concentration(mixture_density: Value, water_density: float, soil_density: float) -> Value:
+def concentration(
+    mixture_density: Value, water_density: Value | float, soil_density: Value | float
+) -> Value:
     """C = (ρm − ρw) / (ρx − ρw). A reading below water's stays negative: it shows an offset."""
     return (mixture_density - water_density) / (soil_density - water_density)
 
 
-def mixture_density(concentration: Value, water_density: float, soil_density: float) -> Value:
+def mixture_density(
+    concentration: Value, water_density: Value | float, soil_density: Value | float
+) -> Value:
     """ρm = ρw + C (ρx − ρw)."""
     return water_density + concentration * (soil_density - water_density)
 

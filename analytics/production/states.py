@@ -8,6 +8,7 @@ from enum import IntEnum
 import numpy as np
 
 from analytics.arrays import Floats, Indices, Mask
+from analytics.logs.cleaning.readings import possible
 from analytics.logs.log import Log
 from analytics.physics.pipeline import travelled
 
@@ -85,9 +86,16 @@ def standing_still(log: Log) -> Mask:
     return np.asarray(np.where(np.isnan(motion), _turned(log, "heading"), motion) < 1)
 
 
+def swing_logged(log: Log) -> Mask:
+    return np.asarray(np.isfinite([readings(log, role) for role in SWING_ROLES]).any(axis=0))
+
+
 def readings(log: Log, role: str) -> Floats:
-    """A quantity in its standard unit; all missing if the log lacks it."""
-    return log.quantity(role) if log.with_role(role) else np.full(len(log), np.nan)
+    """The possible readings of a quantity, in its standard unit; all NaN if the log lacks it."""
+    channel = log.with_role(role)
+    if channel is None:
+        return np.full(len(log), np.nan)
+    return possible(log, channel) * channel.scale + channel.offset
 
 
 def last_time(log: Log, rows: Mask) -> Floats:

@@ -1,0 +1,114 @@
+"""Occasions on which the gauge's error can be measured."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats, Indices, Mask
+from analytics.gauge.witness import Witness, consensus
+from analytics.logs.log import Log
+from analytics.production import states
+from analytics.production.signals import runs, spread
+
+# An error this small, in t/m³, misstates production by about 2.5%. It is let pass.
+TOLERANCE = 0.004
+# Wear and soil move the other instruments, so they are believed only beyond this.
+WITNESS_TOLERANCE = 0.012
+SHORTEST_CHECK, CHECK_SECONDS = 30, 240
+FEWEST_ROWS = 2
+# The witnesses' own slow bias is what they show over this many seconds.
+BIAS_SECONDS = 8 * 3600
+FRESH_TO_SALT = (0.995, 1.032)
+
+
+@dataclass(frozen=True)
+class Checks:
+    """When each check began and ended, the error it found, and what it would let pass."""
+
+    start: Floats
+    end: Floats
+    error: Floats
+    tolerance: Floats
+
+    @property
+    def time(self) -> Floats:
+        return (self.start + self.end) / 2
+
+
+def clear_water_checks(log: Log, excess: Floats) -> Checks:
+    """`excess` is the gauge's reading above water's density, NaN wherever it is of no use."""
+    clear = states.clear_water(log) | (~states.swing_logged(log) & _on_the_floor(log, excess))
+    groups = [
+        rows
+        for run in runs(clear)
+        for rows in _pieces(log.time, np.flatnonzero(np.isfinite(excess[run])) + run.start)
+        if len(rows) >= FEWEST_ROWS and len(rows) * log.step >= SHORTEST_CHECK
+    ]
+    if not groups:
+        return Checks(*np.empty((4, 0)))
+    # Soil that keeps caving in makes the reading restless, where water leaves only noise.
+    scatter = np.array([np.ptp(np.quantile(excess[rows], [0.16, 0.84])) / 2 for rows in groups])
+    flicker = spread(np.concatenate([np.diff(excess[rows]) for rows in groups])) / 2**0.5
+    noise = float(np.clip(max(np.median(scatter), flicker), 0.001, 0.012))
+    return Checks(
+        *np.transpose(
+            [
+                (
+                    *log.time[rows[[0, -1]]],
+                    _middle(excess[rows]),
+                    max(TOLERANCE, 4 * noise / len(rows) ** 0.5),
+                )
+                for rows, restless in zip(groups, scatter, strict=True)
+                if restless <= 2 * noise
+            ]
+        ).reshape(4, -1)
+    )
+
+
+def likeliest_water(readings: Floats) -> float | None:
+    """The density of the water, if the gauge's commonest reading of it could be one."""
+    likely = np.sort(readings[(readings >= FRESH_TO_SALT[0]) & (readings <= FRESH_TO_SALT[1])])
+    if len(likely) < max(1, len(readings) / 4):
+        return None
+    ends = np.searchsorted(likely, likely + TOLERANCE, side="right")
+    first = int(np.argmax(ends - np.arange(len(likely))))
+    return float(np.median(likely[first : ends[first]]))
+
+
+def witness_checks(time: Floats, density: Floats, witnesses: list[Witness]) -> Checks:
+    """How far the gauge has parted from all the witnesses at once, a few minutes at a time."""
+    if len(witnesses) < 2:
+        return Checks(*np.empty((4, 0)))
+    apart = pd.DataFrame(np.transpose([density - witness.density for witness in witnesses]))
+    medians = apart.groupby(time // CHECK_SECONDS * CHECK_SECONDS).median().dropna(thresh=2)
+    usual = medians.rolling(BIAS_SECONDS // CHECK_SECONDS, min_periods=1, center=True).median()
+    unusual = (medians - usual).to_numpy().T
+    error = consensus(witnesses, list(unusual))
+    # A change of soil moves some witnesses; a fault of the gauge moves them all alike.
+    unanimous = ~(unusual * error < 0.4 * error**2).any(axis=0)
+    start = medians.index.to_numpy()
+    tolerance = np.full(len(start), max(WITNESS_TOLERANCE, 5 * spread(error)) if len(start) else 0)
+    return Checks(start, start + CHECK_SECONDS, np.where(unanimous, error, 0), tolerance)
+
+
+def _pieces(time: Floats, rows: Indices) -> list[Indices]:
+    length = np.ptp(time[rows]) if len(rows) else 0
+    return np.array_split(rows, max(1, min(int(length // CHECK_SECONDS), len(rows) // 8)))
+
+
+def _middle(values: Floats) -> float:
+    """The mean of the middle half, which resolves finer than a coarsely logged median."""
+    quarter = len(values) // 4
+    return float(np.sort(values)[quarter : len(values) - quarter].mean())
+
+
+def _on_the_floor(log: Log, excess: Floats) -> Mask:
+    """With no swing logged, clear water is where the gauge lies flat at its lowest for hours."""
+    if states.swing_logged(log).mean() > 0.5:
+        return np.zeros(len(log), dtype=bool)
+    flowing = pd.Series(np.where(states.pumping(log), excess, np.nan))
+    minutes = flowing.rolling(max(3, round(90 / log.step)), center=True)
+    level, scatter = minutes.mean(), minutes.std()
+    floor = level.rolling(max(1, round(3600 / log.step)), min_periods=1, center=True).min()
+    return np.asarray((scatter < 0.007) & (level < floor + 0.006) & (level.abs() < 0.06))

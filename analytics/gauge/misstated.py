@@ -1,0 +1,42 @@
+"""The cubic metres that a fault added to the vessel's own figures, or took from them."""
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.gauge.faults import Fault, GaugeCheck
+from analytics.logs.log import Log, Period
+from analytics.production.signals import bridged, row_seconds
+from analytics.production.states import pumping
+
+# The witnesses' bias during an outage is taken from this many seconds on either side.
+ANCHOR_SECONDS = 2 * 3600
+
+
+def misstated_volumes(log: Log, check: GaugeCheck) -> list[float]:
+    """For each fault, m³ overstated (negative: understated); NaN where nothing can tell.
+
+    A dead gauge counts as having shown no soil. A row belongs to an outage before a drift.
+    """
+    gauge = check.gauge
+    pumped = np.where(pumping(log), gauge.flow * row_seconds(log) / 3600, 0)
+    pumped[log.within(log.excluded)] = 0
+    shown, corrected = gauge.concentration(gauge.density), gauge.concentration(check.corrected)
+    witnessed = bridged(log.time, gauge.concentration(check.witnessed))
+    volumes = []
+    for fault in check.faults:
+        rows = log.within([fault])
+        if fault.is_outage:
+            truth = witnessed[rows] + _bias_around(log, fault, corrected - witnessed)
+            excess = (shown[rows] if fault.code == "frozen" else 0) - truth
+        else:
+            excess = shown[rows] - corrected[rows]
+        parts = excess * pumped[rows]
+        told = np.isfinite(parts[pumped[rows] != 0])
+        volumes.append(float(np.nansum(parts)) if told.any() or not len(told) else np.nan)
+    return volumes
+
+
+def _bias_around(log: Log, fault: Fault, apart: Floats) -> float:
+    around = Period(start=fault.start - ANCHOR_SECONDS, end=fault.end + ANCHOR_SECONDS)
+    known = apart[log.within([around]) & np.isfinite(apart)]
+    return float(known.mean()) if len(known) else 0.0

@@ -1,0 +1,79 @@
+"""A gauge that has stopped telling anything: dead or frozen."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats, Mask
+from analytics.gauge.fault import Fault
+from analytics.production.signals import LONGEST_DROPOUT, runs
+
+# A run of equal readings is frozen when a healthy gauge would give it with less than this chance.
+CHANCE = 1e-12
+# A gauge that moves less than this share of what the witnesses see, for this long, is stuck.
+STUCK_SHARE, STUCK_SECONDS = 0.2, 480
+LEAST_MOVEMENT = 0.02  # t/m³
+
+
+def find_dead(time: Floats, missing: Mask, working: Floats) -> list[Fault]:
+    """`working` holds the seconds of each row that count: a gauge may be off while in port."""
+    return [
+        _fault("dead", time, run, LONGEST_DROPOUT)
+        for run in runs(missing)
+        if working[run].any() and time[run.stop - 1] - time[run.start] >= LONGEST_DROPOUT
+    ]
+
+
+def find_repeats(time: Floats, density: Floats, dredging: Floats, water: float) -> list[Fault]:
+    """The very same reading over and over. Only seconds of `dredging` count: water is steady."""
+    present = np.flatnonzero(np.isfinite(density))
+    same, busy = np.diff(density[present]) == 0, dredging[present][1:]
+    # A coarse or slowly updated gauge repeats itself when healthy too.
+    changes = np.flatnonzero(~same[busy > 0])
+    usual_run = np.quantile(np.diff(changes), 0.9) if len(changes) > 10 else 1
+    fewest = max(6, np.log(CHANCE) / np.log(0.01) * usual_run)
+    return [
+        _stuck(time, density, slice(present[run.start], present[run.stop] + 1), water, 180)
+        for run in runs(same)
+        if run.stop - run.start >= fewest
+        and np.count_nonzero(busy[run]) >= fewest
+        and busy[run].sum() >= 180
+    ]
+
+
+def find_flat(
+    time: Floats, density: Floats, witnessed: Floats, step: float, water: float
+) -> list[Fault]:
+    """A reading that holds still but for noise, while the other instruments see it change."""
+    width = max(8, round(STUCK_SECONDS / step))
+    both = np.flatnonzero(np.isfinite(density - witnessed))
+    moved = pd.DataFrame({"gauge": density[both], "seen": witnessed[both]}).rolling(width).std()
+    flat = (moved.gauge < STUCK_SHARE * moved.seen) & (moved.seen > LEAST_MOVEMENT)
+    faults: list[Fault] = []
+    for run in runs(flat.to_numpy()):
+        rows = both[run.start - width + 1 : run.stop]
+        if faults and time[rows[width // 2]] <= faults[-1].end:
+            continue
+        # It lasts for as long, either way, as the reading stays within its own noise.
+        held = density[rows]
+        away = np.flatnonzero(np.abs(density - np.median(held)) > 5 * held.std() + 1e-9)
+        edges = np.concatenate([[-1], away, [len(time)]])
+        after = np.searchsorted(edges, rows[width // 2], side="right")
+        whole = slice(edges[after - 1] + 1, edges[after])
+        if whole.stop - whole.start >= width:
+            faults.append(_stuck(time, density, whole, water, STUCK_SECONDS))
+    return faults
+
+
+def _stuck(time: Floats, density: Floats, rows: slice, water: float, wait: float) -> Fault:
+    """A gauge that drops to the foot of its scale is dead; one that holds its reading, frozen."""
+    level = np.nanmedian(density[rows])
+    held = rows.start > 0 and abs(level - density[rows.start - 1]) < LEAST_MOVEMENT
+    return _fault("dead" if level < water + 0.005 and not held else "frozen", time, rows, wait)
+
+
+def _fault(kind: Literal["dead", "frozen"], time: Floats, rows: slice, wait: float) -> Fault:
+    start, end = time[rows.start], time[rows.stop - 1]
+    detected = min(start + wait, end)
+    return Fault(code=kind, start=start, end=end, detected=detected, evidence="own readings")

@@ -1,0 +1,78 @@
+"""The density gauge's reading, from whichever of its channels the log has."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.errors import InputError
+from analytics.logs.channels.facts import ResolvedFacts, resolve_facts
+from analytics.logs.facts import Facts
+from analytics.logs.log import Channel, Log
+from analytics.physics import slurry
+from analytics.production.signals import bridged, despiked, interpolated
+from analytics.production.states import LEAST_VELOCITY, readings
+
+GAUGE_ROLES = ("mixture_density", "concentration", "production")
+# No pipe full of water reads less than this, in t/m³.
+LEAST_DENSITY = 0.9
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """Densities are in t/m³ and the flow in m³/h, for each row, without spikes."""
+
+    channel: Channel
+    density: Floats
+    water: Floats
+    soil: Floats
+    flow: Floats
+    facts: ResolvedFacts
+
+    def concentration(self, density: Floats) -> Floats:
+        return slurry.concentration(density, self.water, self.soil)
+
+
+def gauge_channel(log: Log) -> Channel | None:
+    logged = (log.with_role(role) for role in GAUGE_ROLES)
+    return next((channel for channel in logged if channel and not channel.computed_from), None)
+
+
+def read_gauge(log: Log, facts: Facts) -> Gauge:
+    channel = gauge_channel(log)
+    if channel is None or channel.role is None:
+        raise InputError(
+            "No channel of this log is known to come from a density gauge. "
+            "Give one the role of mixture density, concentration or production."
+        )
+    if log.clock.kind == "rows":
+        raise InputError("This log has no clock, so it shows neither hours nor cubic metres.")
+    known = resolve_facts(log, facts)
+    water, soil = (_setting(log, known, name) for name in ("water_density", "soil_density"))
+    flow = _flow(log, known.pipe_diameter)
+    reading = readings(log, channel.role)
+    if channel.role != "mixture_density":
+        # The vessel worked these out with its own soil density, whatever is given here.
+        own = resolve_facts(log, Facts())
+        own_soil = soil if "soil_density" in own.assumed else _setting(log, own, "soil_density")
+        whole = 100 if channel.role == "concentration" else np.where(flow > 0, flow, np.nan)
+        reading = slurry.mixture_density(reading / whole, water, own_soil)
+    density = despiked(np.where(reading < LEAST_DENSITY, np.nan, reading))
+    return Gauge(channel, density, water, soil, flow, known)
+
+
+def _setting(log: Log, known: ResolvedFacts, name: str) -> Floats:
+    """The crew may change a density that the vessel logs, as it moves to other ground."""
+    if known.sources[name].startswith("from") and np.isfinite(logged := readings(log, name)).any():
+        return interpolated(log.time, despiked(logged))
+    return np.full(len(log), getattr(known, name))
+
+
+def _flow(log: Log, diameter: float | None) -> Floats:
+    """By velocity and diameter where both are known, else as logged. A trickle counts as none."""
+    flow = despiked(readings(log, "flow"))
+    if diameter:
+        by_velocity = slurry.flow(despiked(readings(log, "flow_velocity")), diameter)
+        flow = np.where(np.isnan(by_velocity), flow, by_velocity)
+        flow[flow < slurry.flow(LEAST_VELOCITY / 2, diameter)] = 0
+    return bridged(log.time, flow)

@@ -1,0 +1,98 @@
+"""The density as the other instruments see it: the vacuum, and each pump's power and head.
+
+Each law is solved for density and its constants are fitted to the gauge, so a witness knows
+how density changes but shares any error that the gauge has all through the log.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.logs.log import Log
+from analytics.physics.pipeline import downstream, travelled
+from analytics.production.signals import despiked, interpolated, spread
+from analytics.production.states import LEAST_PUMP_SPEED, LEAST_VELOCITY, readings
+
+PUMPS = ("ladder_pump", "pump1", "pump2")
+# Metres of pipe from an instrument to the gauge.
+DISTANCES = range(-30, 200, 15)
+FEWEST_ROWS, MOST_ROWS = 100, 6000
+# An instrument that leaves more than this share of the gauge's variance unexplained is no witness.
+MOST_UNEXPLAINED = 0.4
+
+
+@dataclass(frozen=True)
+class Witness:
+    channel: str
+    density: Floats
+    error: float
+
+
+def hear_witnesses(log: Log, density: Floats) -> list[Witness]:
+    """`density` is the gauge's reading, NaN wherever it is in doubt."""
+    velocity = despiked(readings(log, "flow_velocity"))
+    velocity[velocity < LEAST_VELOCITY] = np.nan
+    metres = travelled(log.time, interpolated(log.time, velocity))
+    heard = (
+        _fit(log.channel(role).name, np.column_stack([np.ones(len(log)), *terms]), density, metres)
+        for role, terms in _laws(log, velocity)
+    )
+    return [witness for witness in heard if witness]
+
+
+def consensus(witnesses: list[Witness], opinions: list[Floats]) -> Floats:
+    """The mean of whichever `opinions` are present, the better witnesses' counting for more."""
+    weights = np.isfinite(opinions) / np.array([[w.error**2] for w in witnesses])
+    total = weights.sum(axis=0)
+    return np.asarray(np.nansum(weights * opinions, axis=0) / np.where(total > 0, total, np.nan))
+
+
+def _laws(log: Log, velocity: Floats) -> Iterator[tuple[str, list[Floats]]]:
+    """For each instrument, the terms of which density is nearly a linear sum."""
+    depth = [interpolated(log.time, despiked(readings(log, "cutter_depth")))]
+    depth = [values for values in depth if np.isfinite(values).all()]
+    inlet = []
+    if log.with_role("vacuum"):
+        inlet = [despiked(readings(log, "vacuum"))]
+        conditions = [velocity**2, *depth]
+        yield "vacuum", [*inlet, *conditions, velocity**4, *(inlet[0] * c for c in conditions)]
+    for pump in PUMPS:
+        speed = despiked(readings(log, f"{pump}_speed"))
+        if not (speed > LEAST_PUMP_SPEED).any():
+            continue
+        speed[speed < LEAST_PUMP_SPEED] = np.nan
+        duty = velocity / speed
+        if log.with_role(role := f"{pump}_power"):
+            load = despiked(readings(log, role)) / speed**3
+            yield role, [load, load * duty, duty, duty**2]
+        if log.with_role(role := f"{pump}_pressure"):
+            outlet = despiked(readings(log, role))
+            heads = [values / speed**2 for values in (outlet, *inlet, *depth)]
+            yield role, [*heads, heads[0] * duty, duty, duty**2]
+            inlet = [outlet]
+
+
+def _fit(channel: str, terms: Floats, density: Floats, metres: Floats) -> Witness | None:
+    """Least squares at each distance from the gauge; then again at the best, without outliers."""
+    complete = np.isfinite(terms).all(axis=1)
+    usable = np.flatnonzero(complete)
+    rows = usable[:: 1 + len(usable) // MOST_ROWS]
+    readings_ahead = np.interp(metres[rows, None] + DISTANCES, metres, density)
+    known = np.isfinite(readings_ahead).all(axis=1)
+    if known.sum() < FEWEST_ROWS:
+        return None
+    sample, targets = terms[rows[known]], readings_ahead[known]
+    sizes = np.abs(sample).mean(axis=0) + 1e-300
+    sample = sample / sizes
+    misses = targets - sample @ np.linalg.lstsq(sample, targets)[0]
+    best = int(np.abs(misses).mean(axis=0).argmin())
+    target, miss = targets[:, best], misses[:, best]
+    close = np.abs(miss) <= np.quantile(np.abs(miss), 0.95)
+    constants = np.linalg.lstsq(sample[close], target[close])[0]
+    error = spread(target - sample @ constants)
+    if not 0 < error**2 < MOST_UNEXPLAINED * target.var():
+        return None
+    seen = downstream(terms @ (constants / sizes), metres, DISTANCES[best])
+    return Witness(channel, np.where(complete, seen, np.nan), error)

@@ -1,0 +1,61 @@
+"""Tidying a finished log. These look both ways in time, so no model input may use them."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from analytics.arrays import Floats, Mask
+from analytics.logs.log import GAP_STEPS, Log
+
+# Readings missing for no more than this many seconds are bridged; longer is an outage.
+LONGEST_DROPOUT = 120
+# A spike stands this many times further from its neighbours than a brisk change does.
+SPIKE_SIZE = 4
+
+
+def runs(rows: Mask) -> list[slice]:
+    edges = np.flatnonzero(np.diff(rows, prepend=False, append=False)).tolist()
+    return [slice(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def row_seconds(log: Log) -> Floats:
+    """The time that each row stands for: up to the next row, but never across a gap."""
+    seconds = np.diff(log.time, append=log.time[-1] + log.step)
+    long = np.flatnonzero(seconds > GAP_STEPS * log.step)
+    # Joined files may be logged at different rates, so a gap is judged by the rows around it.
+    nearby = sliding_window_view(np.pad(seconds, 5, mode="reflect"), 11)[long]
+    usual = np.maximum(np.median(nearby, axis=1), log.step)
+    seconds[long] = np.where(seconds[long] > GAP_STEPS * usual, usual, seconds[long])
+    return seconds
+
+
+def interpolated(time: Floats, values: Floats) -> Floats:
+    present = np.isfinite(values)
+    if present.all() or not present.any():
+        return values
+    return np.asarray(np.interp(time, time[present], values[present]))
+
+
+def bridged(time: Floats, values: Floats) -> Floats:
+    """Short dropouts filled in with a straight line."""
+    missing = np.isnan(values)
+    before = np.maximum.accumulate(np.where(missing, time[0], time))
+    after = np.minimum.accumulate(np.where(missing, time[-1], time)[::-1])[::-1]
+    return np.where(after - before <= LONGEST_DROPOUT, interpolated(time, values), values)
+
+
+def despiked(values: Floats) -> Floats:
+    """Spikes of one or two readings replaced by the median of five. Real swings are kept."""
+    present = np.flatnonzero(np.isfinite(values))
+    tidy = np.full(len(values), np.nan)
+    kept = values[present]
+    if len(kept) >= 5:
+        middle = np.sort(sliding_window_view(np.pad(kept, 2, mode="reflect"), 5), axis=1)[:, 2]
+        brisk = np.quantile(np.abs(np.diff(kept)), 0.9)
+        kept = np.where(np.abs(kept - middle) > SPIKE_SIZE * brisk, middle, kept)
+    tidy[present] = kept
+    return tidy
+
+
+def spread(values: Floats) -> float:
+    """A standard deviation that outliers do not move."""
+    return float(1.4826 * np.nanmedian(np.abs(values - np.nanmedian(values))))
