@@ -8,6 +8,7 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.results.result import Result
+from analytics.results.words import error_unit
 
 
 class Scores(NamedTuple):
@@ -42,18 +43,19 @@ def add_metrics_table(
     title: str = "Error on held-out rows",
 ) -> None:
     """Add `metrics`. A model's estimates are one series, or one row per seed."""
+    unit = error_unit(result.unit)
     columns: dict[str, str | tuple[str, str]] = {
         "model": "Model",
-        "mae": ("MAE", result.unit),
-        "rmse": ("RMSE", result.unit),
+        "mae": ("MAE", unit),
+        "rmse": ("RMSE", unit),
         "r2": "R²",
     }
     by_seed = {name: np.atleast_2d(values) for name, values in estimates.items()}
     seeds = max(len(values) for values in by_seed.values())
     note = f"Over {np.isfinite(measured).sum():,} rows that no model saw."
     if seeds > 1:
-        columns["mae_mean"] = (f"MAE, mean of {seeds} seeds", result.unit)
-        columns["mae_spread"] = ("Its standard deviation", result.unit)
+        columns["mae_mean"] = (f"MAE, mean of {seeds} seeds", unit)
+        columns["mae_spread"] = ("Its standard deviation", unit)
         note += " MAE, RMSE and R² are the first seed's, as are the charts and the predictions."
     rows = [_row(name, measured, values, seeds > 1) for name, values in by_seed.items()]
     result.add_table("metrics", title, columns, rows, note)

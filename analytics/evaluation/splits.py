@@ -38,9 +38,14 @@ class Split(BaseModel):
         return np.arange(*self.test)
 
     @property
+    def seen(self) -> tuple[Span, ...]:
+        """Training and validation together, with the gap between them."""
+        *earlier, (start, stop) = self.train
+        return (*earlier, (start, max(stop, self.validation[1])))
+
+    @property
     def seen_rows(self) -> Indices:
-        """Training and validation rows together."""
-        return rows_of(sorted([*self.train, self.validation]))
+        return rows_of(self.seen)
 
 
 def rows_of(spans: Iterable[Span]) -> Indices:
@@ -72,10 +77,9 @@ def split_around(seen: Iterable[Span], test: Span, gap: int) -> Split:
     spans = [(start, stop) for start, stop in seen if stop > start] or [(0, 0)]
     count = len(rows_of(spans))
     start, stop = spans.pop()
-    cut = max(start, stop - max(FEWEST_ROWS, round(VALIDATION_SHARE * count)))
-    if cut - gap > start:
-        spans.append((start, cut - gap))
-    if sum(stop - start for start, stop in spans) < 2 * FEWEST_ROWS or test[1] - test[0] < 2:
+    cut = stop - max(FEWEST_ROWS, min(round(VALIDATION_SHARE * count), (stop - start) // 2))
+    spans.append((start, cut - gap))
+    if cut - gap <= start or len(rows_of(spans)) < 2 * FEWEST_ROWS or test[1] - test[0] < 2:
         raise InputError(
             f"The log is too short: with gaps of {gap} rows between training, validation and "
             "held-out rows, too few are left. Use a longer log, a shorter window or fewer folds."

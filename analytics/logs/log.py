@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from analytics.arrays import Array, Floats, Mask
+from analytics.arrays import Array, Floats, Indices, Mask
 from analytics.errors import InputError
 from analytics.logs.clock import Clock
 
@@ -128,7 +128,7 @@ class Log:
             raise InputError(f"The log has no {role.replace('_', ' ')} channel.")
         return self.columns[channel.name] * channel.scale + channel.offset
 
-    def rows(self, rows: slice) -> "Log":
+    def rows(self, rows: slice | Indices) -> "Log":
         return replace(self, time=self.time[rows], columns=_Rows(self.columns, rows))
 
     def without(self, names: Iterable[str]) -> "Log":
@@ -172,7 +172,7 @@ def _hash_columns(columns: Mapping[str, Floats]) -> str:
 @dataclass(frozen=True, eq=False)
 class _Rows(Mapping[str, Floats]):
     whole: Mapping[str, Floats]
-    rows: slice
+    rows: slice | Indices
 
     def __getitem__(self, name: str) -> Floats:
         return self.whole[name][self.rows]

@@ -25,11 +25,12 @@ class Lstm(Network):
     kind: Literal["lstm"] = "lstm"
     width: int = Field(32, ge=1, le=512)
     layers: int = Field(2, ge=1, le=4)
-    stretch: int = Field(20, ge=1)
+    stretch: int = Field(5, ge=1)
     # Pass the last layer's output through ReLU before the readout.
     relu: bool = False
-    batch_size: int = Field(16, ge=1)
-    learning_rate: float = Field(0.01, gt=0)
+    batch_size: int = Field(32, ge=1)
+    learning_rate: float = Field(0.02, gt=0)
+    weight_decay: float = Field(0.2, ge=0)
 
     @property
     def rows_per_sample(self) -> int:

@@ -47,11 +47,15 @@ class Trained:
     history: dict[str, list[float]] = field(default_factory=dict)
 
     def predict(
-        self, inputs: Floats, segments: Sequence[slice], rows: Indices | None = None
+        self,
+        inputs: Floats,
+        segments: Sequence[slice],
+        rows: Indices | None = None,
+        pace: float = 1,
     ) -> Floats:
         """An estimate for each of `rows`, or for every row, in the target's unit."""
         weights = self.weights
-        windows = Windows(inputs, segments, weights["input_centre"], weights["input_spread"])
+        windows = Windows(inputs, segments, weights["input_centre"], weights["input_spread"], pace)
         wanted = np.arange(len(inputs)) if rows is None else rows
         standard = self.model.estimate_all(weights, windows, wanted)
         return np.asarray(standard * weights["target_spread"] + weights["target_centre"])

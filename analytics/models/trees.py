@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
+from threadpoolctl import threadpool_limits
 
 from analytics.arrays import Floats, Indices
 from analytics.models.model import Examples, Model, Trained, Weights
@@ -56,7 +57,10 @@ class Trees(Model):
             early_stopping=bool(validation),
             n_iter_no_change=PATIENCE,
             random_state=0,
-        ).fit(*table(examples.train), **validation)
+        )
+        # A limit set before the import would have missed scikit-learn's own threads.
+        with threadpool_limits(1):
+            booster.fit(*table(examples.train), **validation)
         kept = max(1, int(np.argmax(booster.validation_score_))) if validation else self.trees
         return Trained(self.model_copy(update={"trees": kept}), _as_arrays(booster, kept))
 

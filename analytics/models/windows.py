@@ -13,12 +13,20 @@ INPUT_LIMIT = 12.0
 
 
 class Windows:
-    """Standardised inputs, in which a missing reading counts as the training mean."""
+    """Standardised inputs, in which a missing reading counts as the training mean.
+
+    `pace` is the rows of these inputs to one row of the log that a model learnt from.
+    """
 
     def __init__(
-        self, inputs: Floats, segments: Sequence[slice], centre: Floats, spread: Floats
+        self,
+        inputs: Floats,
+        segments: Sequence[slice],
+        centre: Floats,
+        spread: Floats,
+        pace: float = 1,
     ) -> None:
-        self._inputs = inputs
+        self._inputs, self._pace = inputs, pace
         self._starts = np.array([segment.start for segment in segments])
         self._centre, self._spread = centre, spread
         self.channels: int = inputs.shape[1]
@@ -28,6 +36,7 @@ class Windows:
 
     def at(self, rows: Indices, offsets: Indices) -> Floats:
         """Shaped (rows, offsets, channels). A segment's first row stands in for any before it."""
+        offsets = np.rint(offsets * self._pace).astype(int)
         wanted = np.maximum(rows[:, None] + offsets, self.segment_start(rows)[:, None])
         values = self._inputs[np.minimum(wanted, len(self._inputs) - 1)]
         values -= self._centre

@@ -1,0 +1,74 @@
+"""A saved regression model: its cleaning, its weights, and how far off it was on held-out rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from analytics.arrays import Floats
+from analytics.logs.cleaning.recipe import Cleaning
+from analytics.logs.log import GAP_STEPS, Channel, Log
+from analytics.models.archive import ModelFile
+from analytics.models.model import Trained, Weights
+from analytics.models.registry import AnyModel
+
+# Logs whose steps differ by less than this ratio count as sampled alike.
+SAME_PACE = 1.25
+
+
+class EstimatorSpec(BaseModel):
+    target: Channel
+    cleaning: Cleaning
+    model: AnyModel
+    # Whether the training log had a clock, so that its step is in seconds.
+    timed: bool
+    # Nine in ten held-out errors were within the margin, and nine in ten readings in the range.
+    margin: float
+    usual_range: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Estimator:
+    spec: EstimatorSpec
+    weights: Weights
+
+    def predict(self, log: Log) -> pd.DataFrame:
+        spec = self.spec
+        inputs = spec.cleaning.apply(log)
+        trained = Trained(spec.model, self.weights)
+        estimate = estimate_elsewhere(trained, spec.cleaning, log, inputs, timed=spec.timed)
+        lower, upper = estimate - spec.margin, estimate + spec.margin
+        # Without one of its inputs, the model promises no more than the target's usual range.
+        blind = np.isnan(inputs).any(axis=1)
+        return pd.DataFrame(
+            {
+                "time": log.clock.labels(log.time),
+                "estimate": estimate,
+                "lower": np.where(blind, np.minimum(lower, spec.usual_range[0]), lower),
+                "upper": np.where(blind, np.maximum(upper, spec.usual_range[1]), upper),
+            }
+        )
+
+    def to_bytes(self) -> bytes:
+        return ModelFile("estimator", self.spec.model_dump(mode="json"), self.weights).to_bytes()
+
+
+def load(file: ModelFile) -> Estimator:
+    spec = EstimatorSpec.model_validate(file.spec)
+    # A trial run, so that weights which do not fit the settings fail here and not later.
+    trial = np.zeros((1, len(spec.cleaning.names)), dtype=np.float32)
+    Trained(spec.model, file.arrays).predict(trial, [slice(0, 1)])
+    return Estimator(spec, file.arrays)
+
+
+def estimate_elsewhere(
+    trained: Trained, cleaning: Cleaning, log: Log, inputs: Floats, *, timed: bool
+) -> Floats:
+    """Estimates for another log, with windows that last as long as in training, at any step."""
+    pace = cleaning.longest_pause / GAP_STEPS / log.step
+    if not timed or log.clock.kind == "rows":
+        return trained.predict(inputs, log.segments())
+    if 1 / SAME_PACE < pace < SAME_PACE:
+        pace = 1
+    return trained.predict(inputs, log.segments(cleaning.longest_pause / min(pace, 1)), pace=pace)

@@ -1,0 +1,95 @@
+"""The second paper's ablation: one LSTM, trained on each term of PALF and on both."""
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.evaluation.metrics import add_metrics_table
+from analytics.models.ridge import Ridge
+from analytics.results.result import Result
+from analytics.studies.regression import figures, findings, palf
+from analytics.studies.regression.networks import network
+from analytics.studies.regression.options import PhysicsOptions
+from analytics.studies.regression.physics import require_physics
+from analytics.studies.regression.study import RegressionStudy
+from analytics.studies.regression.tables import add_gains
+from analytics.studies.regression.trial import Evaluation, Setup, Trial
+
+LOSSES = ("Loss_u", "Loss_r", "PALF")
+ZOOM_ROWS = 60
+TRANSIENT_ROWS = 5
+
+
+class Ablation(RegressionStudy[PhysicsOptions]):
+    kind = "ablation"
+    title = "Ablation of the loss"
+    question = "Which part of the physics-assisted loss does the work: the data or the physics?"
+    options = PhysicsOptions
+    paper = "physics-assisted"
+    default_target = "production"
+
+    def trials(self, setup: Setup[PhysicsOptions]) -> list[Trial]:
+        require_physics(setup.log)
+        options = setup.options
+        models = {
+            "Loss_u": network("lstm", options),
+            "Loss_r": network("lstm", options, "loss_r"),
+            "PALF": network("lstm", options, "palf", options.physics_weight),
+            "Ridge": Ridge(window=options.window),
+        }
+        return [Trial(setup.split(), models)]
+
+    def lead(self, main: Evaluation) -> str:
+        return "PALF"
+
+    def report(
+        self, result: Result, setup: Setup[PhysicsOptions], trials: dict[str, Evaluation]
+    ) -> Evaluation:
+        (held,) = trials.values()
+        gain = held.gain("PALF", "Loss_u")
+        effect = "a clear gain" if gain.is_clear else "no gain"
+        result.findings += [
+            f"Adding physics to the loss brought {effect}: against Loss_u alone, PALF has an "
+            f"{findings.change(gain)}.",
+            findings.winner(held, LOSSES),
+            findings.verdict(result, held, "PALF"),
+            *palf.physics_finding(result, held),
+        ]
+        findings.add_scores(result, held, "PALF")
+        result.add_headline("gain", gain.percent(gain.value))
+        note = (
+            "Loss_u learns from the logged target, Loss_r from flow × concentration, and PALF "
+            "from both."
+        )
+        result.add_figure(
+            "estimates",
+            "Measured and estimated, on held-out rows",
+            figures.sequence(result, held, *LOSSES),
+            note,
+        )
+        for name, rows in transients(held.measured).items():
+            chart = figures.sequence(result, held, *LOSSES, rows=rows)
+            result.add_figure(f"zoom_{name}", f"The sharpest {name}", chart, half=True)
+        add_metrics_table(result, held.measured, held.estimates)
+        add_gains(
+            result,
+            held,
+            [("PALF", "Loss_u"), ("PALF", "Loss_r"), ("Loss_r", "Loss_u"), ("PALF", "Ridge")],
+        )
+        palf.add_loss_terms(result, held, "PALF")
+        return held
+
+
+def transients(measured: Floats) -> dict[str, slice]:
+    """The rows around the sharpest lasting rise and fall. Medians pass over a single spike."""
+    if len(measured) <= 2 * TRANSIENT_ROWS:
+        return {}
+    levels = np.median(np.lib.stride_tricks.sliding_window_view(measured, TRANSIENT_ROWS), axis=1)
+    moves = levels[TRANSIENT_ROWS:] - levels[:-TRANSIENT_ROWS]
+    middles = {"rise": moves.argmax() + TRANSIENT_ROWS, "fall": moves.argmin() + TRANSIENT_ROWS}
+    return {
+        name: slice(max(0, row - ZOOM_ROWS // 2), row + ZOOM_ROWS // 2)
+        for name, row in middles.items()
+    }
+
+
+STUDY = Ablation()

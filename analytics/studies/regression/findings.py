@@ -1,0 +1,105 @@
+"""The sentences that the papers' studies have in common."""
+
+from collections.abc import Sequence
+
+from analytics.evaluation.bootstrap import Gain
+from analytics.evaluation.metrics import score
+from analytics.results.result import Result
+from analytics.results.words import error_unit, listed, number, quantity, span
+from analytics.studies.regression.choice import Choice
+from analytics.studies.regression.trial import MEAN, Evaluation, Options, Setup
+
+
+def error(result: Result, value: float) -> str:
+    return quantity(value, error_unit(result.unit))
+
+
+def verdict(result: Result, held: Evaluation, model: str, where: str = "") -> str:
+    """How close the model's first seed came, or that it is useless."""
+    length = held.time[-1] - held.time[0] + held.log.step
+    where = where or f"On the last {span(held.log.clock, length)}, which it never saw,"
+    scores = score(held.measured, held.estimates[model][0])
+    mean = held.scores(MEAN)
+    if held.has_skill(model):
+        return (
+            f'{where} {model} estimated "{result.target}" to within {error(result, scores.mae)} on '
+            f"average (R² {number(scores.r2, 3)}); the training mean was off by "
+            f"{error(result, mean.mae)}."
+        )
+    return (
+        f'{model} is useless for "{result.target}": it is no better than the training mean, beyond '
+        f"the noise. {where} its MAE was {error(result, scores.mae)} and its RMSE "
+        f"{error(result, scores.rmse)}, against {error(result, mean.mae)} and "
+        f"{error(result, mean.rmse)} for the mean."
+    )
+
+
+def add_scores(result: Result, held: Evaluation, model: str) -> None:
+    scores = score(held.measured, held.estimates[model][0])
+    unit = error_unit(result.unit)
+    result.add_headline("mae", scores.mae, f"MAE of {model}", unit)
+    result.add_headline("rmse", scores.rmse, "RMSE", unit)
+    result.add_headline("r2", scores.r2, "R²")
+
+
+def change(gain: Gain, measure: str = "MAE") -> str:
+    """As in "MAE 12% lower (95% interval of the gain: 5% to 19%)"."""
+    value, low, high = (gain.percent(amount) for amount in gain[:3])
+    return (
+        f"{measure} {abs(value):.1f}% {'lower' if value >= 0 else 'higher'} "
+        f"(95% interval of the gain: {low:z.1f}% to {high:z.1f}%)"
+    )
+
+
+def against(held: Evaluation, model: str, other: str) -> str:
+    gain = held.gain(model, other)
+    if gain.is_clear or gain.is_clear_loss:
+        side = "better" if gain.is_clear else "worse"
+        return f"{model} is clearly {side} than {other}, with an {change(gain)}."
+    return f"{model} and {other} differ by no more than the noise: {model} has an {change(gain)}."
+
+
+def winner(held: Evaluation, models: Sequence[str]) -> str:
+    """A winner must be clearly ahead of every other model."""
+    best, *others = sorted(models, key=lambda name: held.scores(name).mae)
+    if not any(map(held.has_skill, models)):
+        return (
+            f"There is no winner: {listed(models)} are all useless, no better than the training "
+            "mean."
+        )
+    if close := [other for other in others if not held.gain(best, other).is_clear]:
+        return (
+            f"There is no clear winner: {best} has the lowest error, but its lead over "
+            f"{listed(close)} is within the noise."
+        )
+    return (
+        f"{best} is the winner: against the next best, {others[0]}, it has an "
+        f"{change(held.gain(best, others[0]))}."
+    )
+
+
+def cautions(setup: Setup[Options], choices: Sequence[Choice]) -> list[str]:
+    sentences = []
+    if leaks := list(dict.fromkeys(f'"{name}"' for choice in choices for name in choice.leaks)):
+        sentences.append(
+            "Inputs that derive from the gauge or the target give the answer away: "
+            f"{listed(leaks)}. "
+            "Accuracy that rests on them is leakage, and is lost when the gauge fails."
+        )
+    if setup.options.published:
+        sentences.append(
+            "This is the published protocol: inputs are chosen on the whole record and cleaned "
+            "with "
+            "later rows, and no gap guards the held-out rows, so no model is saved. Run the "
+            "deployable protocol beside it: it is scored on the same rows, and holds on board."
+        )
+    if absent := choices[0].absent:
+        sentences.append(f"Of the paper's inputs, the log lacks {listed(absent, len(absent))}.")
+    return sentences
+
+
+def saved(name: str | None, lead: str) -> str:
+    if name is None:
+        return "No model is saved, as none on the chosen inputs clearly beats the training mean."
+    instead = "" if name == lead else f", which did better than {lead}"
+    return f"The saved model is {name}{instead}, refitted on all rows after this evaluation."

@@ -1,0 +1,198 @@
+"""A trial trains some models on one split. Its evaluation holds what they estimated."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.errors import InputError
+from analytics.evaluation.bootstrap import Gain, gain, mae_gain
+from analytics.evaluation.metrics import Scores, mean_score
+from analytics.evaluation.splits import Split, time_split
+from analytics.logs.cleaning.readings import measured
+from analytics.logs.log import Channel, Log
+from analytics.models.model import Model
+from analytics.models.registry import model_from
+from analytics.studies.fit import Fit, StudyData
+from analytics.studies.regression.choice import Choice, Choose, ChooseAll
+from analytics.studies.regression.fits import Train
+from analytics.studies.regression.options import RegressionOptions
+from analytics.studies.regression.other_log import measured_in
+from analytics.studies.regression.papers import Paper
+from analytics.studies.study import Outcomes
+
+MEAN = "Training mean"
+
+Options = TypeVar("Options", bound=RegressionOptions)
+
+
+@dataclass(frozen=True)
+class Setup(Generic[Options]):
+    data: StudyData
+    options: Options
+    target: Channel
+    paper: Paper
+
+    @property
+    def log(self) -> Log:
+        return self.data.log
+
+    def gap(self, window: int = 0) -> int:
+        """The rows left out between two sets: a whole window, though the papers leave none."""
+        return 0 if self.options.published else max(window, self.options.window)
+
+    def split(self, window: int = 0) -> Split:
+        return time_split(len(self.log), self.options.train_fraction, self.gap(window))
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The held-out rows that have a measured value. Estimates have one row per seed."""
+
+    log: Log
+    time: Floats
+    measured: Floats
+    estimates: dict[str, Floats]
+    # Each model's first seed: its settings as validation left them, and its losses by epoch.
+    settled: dict[str, Model]
+    histories: dict[str, dict[str, list[float]]]
+    validation_measured: Floats
+    validation: dict[str, Floats]
+    # The choice of inputs, and then that of all channels if a model took them.
+    choices: list[Choice]
+
+    def first(self, *models: str) -> dict[str, Floats]:
+        return {model: self.estimates[model][0] for model in models}
+
+    def scores(self, model: str) -> Scores:
+        """Averaged over the seeds."""
+        return mean_score(self.measured, self.estimates[model])
+
+    def gain(self, model: str, over: str) -> Gain:
+        return mae_gain(self.measured, self.estimates[model], self.estimates[over])
+
+    def squared_gain(self, model: str, over: str) -> Gain:
+        ours, theirs = (np.square(self.estimates[name] - self.measured) for name in (model, over))
+        return gain(ours, theirs)
+
+    def has_skill(self, model: str) -> bool:
+        """Clearly closer than the training mean, and not at the price of a larger RMSE."""
+        return self.gain(model, MEAN).is_clear and self.scores(model).mse < self.scores(MEAN).mse
+
+
+@dataclass(frozen=True)
+class Trial:
+    split: Split
+    models: Mapping[str, Model]
+    name: str = ""
+    on_test_log: bool = False
+    # The models that take every channel, each with the variance share of the principal
+    # components that it takes them as, if it does.
+    unselected: Mapping[str, float | None] = field(default_factory=dict)
+
+    def plan(self, setup: Setup[Options], done: Outcomes) -> dict[str, Fit]:
+        fits = self._choosers(setup)
+        if not fits.keys() <= done.keys():
+            return fits
+        choices = self._choices(setup, done)
+        for name, model in self.models.items():
+            for seed, label in self._repeats(setup, name).items():
+                fits[label] = Train(
+                    target=setup.target.name,
+                    cleaning=choices[-1 if name in self.unselected else 0].cleaning,
+                    components=self.unselected.get(name),
+                    split=self.split,
+                    on_test_log=self.on_test_log,
+                    model=model,
+                    seed=seed,
+                )
+        return fits
+
+    def evaluate(self, setup: Setup[Options], done: Outcomes) -> Evaluation:
+        target = measured(setup.log, setup.target.name)
+        log, values = self.held_out(setup)
+        known = np.isfinite(values)
+        outcomes = {
+            name: [done[label] for label in self._repeats(setup, name).values()]
+            for name in self.models
+        }
+        estimates = {
+            n: np.array([o.arrays["test"][known] for o in each]) for n, each in outcomes.items()
+        }
+        estimates[MEAN] = np.full((1, known.sum()), np.nanmean(target[self.split.seen_rows]))
+        return Evaluation(
+            log=log.rows(np.flatnonzero(known)),
+            time=log.time[known],
+            measured=values[known],
+            estimates=estimates,
+            settled={name: model_from(each[0].values["model"]) for name, each in outcomes.items()},
+            histories={name: each[0].values["history"] for name, each in outcomes.items()},
+            validation_measured=target[self.split.validation_rows],
+            validation={
+                n: np.array([o.arrays["validation"] for o in each]) for n, each in outcomes.items()
+            },
+            choices=self._choices(setup, done),
+        )
+
+    def held_out(self, setup: Setup[Options]) -> tuple[Log, Floats]:
+        """The held-out rows, and the target on them."""
+        if other := setup.data.test_log if self.on_test_log else None:
+            log, values = other, measured_in(other, setup.target)
+        else:
+            rows = slice(*self.split.test)
+            log, values = setup.log.rows(rows), measured(setup.log, setup.target.name)[rows]
+        if np.isfinite(values).sum() < 2:
+            where = f" ({self.name})" if self.name else ""
+            raise InputError(
+                f'The target "{setup.target.name}" has no readings in the held-out rows{where}, '
+                "so no model can be judged on them."
+            )
+        return log, values
+
+    def is_measured(self, setup: Setup[Options]) -> bool:
+        """Whether the target has readings both to learn from and to judge by."""
+        known = np.isfinite(measured(setup.log, setup.target.name))
+        parts = self.split.train_rows, self.split.test_rows
+        return all(known[rows].sum() >= 2 for rows in parts)
+
+    def _label(self, text: str) -> str:
+        return f"{self.name}: {text}" if self.name else text
+
+    def _repeats(self, setup: Setup[Options], name: str) -> dict[int, str]:
+        options = setup.options
+        if not self.models[name].seeded:
+            return {0: self._label(name)}
+        seeds = range(options.seed, options.seed + options.seeds)
+        return {
+            seed: self._label(f"{name}, seed {seed}" if options.seeds > 1 else name)
+            for seed in seeds
+        }
+
+    def _choosers(self, setup: Setup[Options]) -> dict[str, Fit]:
+        options = setup.options
+        # The papers choose and clean their inputs on the whole record.
+        spans = ((0, len(setup.log)),) if options.published else self.split.seen
+        everything = ChooseAll(
+            target=setup.target.name,
+            spans=spans,
+            inputs=tuple(options.inputs),
+            ignore=tuple(options.ignore),
+            published=options.published,
+        )
+        selection = Choose(
+            **dict(everything),
+            paper=setup.paper if options.published else None,
+            threshold=options.variance_threshold,
+            window=options.window,
+            limit=options.max_inputs,
+            for_test_log=self.on_test_log,
+        )
+        fits: dict[str, Fit] = {self._label("Choosing channels"): selection}
+        return fits | (
+            {self._label("Gathering all channels"): everything} if self.unselected else {}
+        )
+
+    def _choices(self, setup: Setup[Options], done: Outcomes) -> list[Choice]:
+        return [Choice.model_validate(done[label].values) for label in self._choosers(setup)]
