@@ -1,0 +1,1 @@
+"""Forecasting a vessel's heave, roll or pitch a few seconds ahead."""

@@ -1,0 +1,1 @@
+"""The options, fits and results of the heave study."""
