@@ -1,0 +1,103 @@
+"""A sensor's own panel, with any that it took over from the sensor that it started from."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from analytics.arrays import Floats, Indices
+from analytics.logs.cleaning.recipe import Cleaning
+from analytics.logs.log import Log
+from analytics.models.archive import ModelFile
+from analytics.sensor.blend import weighted
+from analytics.sensor.inputs import read_inputs
+from analytics.sensor.panel import MEAN, Opinions, Panel, PanelSpec, Runner, run_in_numpy, within
+
+BATCH_ROWS = 20_000
+OWN = "own"
+
+
+@dataclass(frozen=True)
+class Inherited:
+    """Its members keep the shares they had, and speak with one voice."""
+
+    panel: Panel
+    weights: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Committee:
+    own: Panel
+    inherited: dict[str, Inherited] = field(default_factory=dict)
+
+    @property
+    def panels(self) -> dict[str, Panel]:
+        return {OWN: self.own} | {name: each.panel for name, each in self.inherited.items()}
+
+    @property
+    def candidates(self) -> list[str]:
+        return [MEAN, *(member.name for member in self.own.spec.members), *self.inherited]
+
+    @property
+    def history(self) -> float:
+        return max(panel.spec.features.history for panel in self.panels.values())
+
+    def opinions(self, log: Log, rows: Indices) -> Opinions:
+        """At these ascending rows, a batch at a time so that memory does not grow with the log."""
+        batches = []
+        for start in range(0, len(rows), BATCH_ROWS):
+            batch = rows[start : start + BATCH_ROWS]
+            first = max(0, int(np.searchsorted(log.time, log.time[batch[0]] - self.history)) - 1)
+            batches.append(self._of_part(log.rows(slice(first, batch[-1] + 1)), batch - first))
+        return joined(batches)
+
+    def consult(
+        self,
+        time: Floats,
+        read: Callable[[Cleaning], list[Floats]],
+        every_row: Indices,
+        rows: Indices,
+        run: Runner,
+    ) -> Opinions:
+        said = {
+            name: panel.opinions(time, read(panel.spec.features.cleaning), every_row, rows, run)
+            for name, panel in self.panels.items()
+        }
+        voices = {n: weighted(said[n].estimates, each.weights) for n, each in self.inherited.items()}
+        return replace(said[OWN], estimates=said[OWN].estimates | voices)
+
+    def keeping(self, names: Sequence[str]) -> "Committee":
+        inherited = {name: each for name, each in self.inherited.items() if name in names}
+        return Committee(self.own.keeping(names), inherited)
+
+    def to_file(self, kind: str, more: dict[str, Any]) -> ModelFile:
+        panels = self.panels
+        spec = {
+            "panels": {name: panel.spec.model_dump(mode="json") for name, panel in panels.items()},
+            "inherited": {name: each.weights for name, each in self.inherited.items()},
+        }
+        arrays = {f"{name}:{k}": v for name, panel in panels.items() for k, v in panel.arrays.items()}
+        return ModelFile(kind, more | spec, arrays)
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> "Committee":
+        def panel(name: str) -> Panel:
+            spec = PanelSpec.model_validate(file.spec["panels"][name])
+            return Panel(spec, within(file.arrays, f"{name}:"))
+
+        shares = dict(file.spec["inherited"])
+        return cls(panel(OWN), {name: Inherited(panel(name), dict(shares[name])) for name in shares})
+
+    def _of_part(self, log: Log, rows: Indices) -> Opinions:
+        def read(cleaning: Cleaning) -> list[Floats]:
+            return read_inputs(cleaning, log)
+
+        return self.consult(log.time, read, np.arange(len(log)), rows, run_in_numpy)
+
+
+def joined(parts: Iterable[Opinions]) -> Opinions:
+    """One after another, keeping the candidates that they all have."""
+    each = [part.to_arrays() for part in parts]
+    shared = [key for key in each[0] if all(key in other for other in each)]
+    return Opinions.from_arrays({key: np.concatenate([one[key] for one in each]) for key in shared})

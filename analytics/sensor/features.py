@@ -1,0 +1,169 @@
+"""From inputs to the table that a sensor's models read. Every row is made from the past alone.
+
+All of it is written in the part of NumPy that `tracing` follows, so it is also the ONNX graph.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from analytics.arrays import Floats, Indices, Mask
+from analytics.logs.cleaning.recipe import Cleaning
+from analytics.logs.cleaning.steps import HISTORY
+from analytics.sensor.inputs import Habits, Watched, any_of, watch
+from analytics.sensor.laws import LEAST_SPEED, Law
+from analytics.sensor.windows import previous, recent_sums, trailing_means
+from analytics.sensor.zeroing import MEMORIES, QuietSign, zero_of
+
+# The windows over a law's readings, in ticks either side of its delay.
+LAW_EDGES = np.array([-5.0, -3, -2, -1, 0, 1, 2, 3, 5, 9, 21, 81])
+# Standard deviations of the target, beyond which a law's reading is a start or a fault.
+READING_LIMITS = (-4.0, 10.0)
+LEAST_PACE = 0.2
+SHORTEST_GAP = 30.0  # s
+
+Kind = Literal["law", "spare law", "level", "change"]
+
+
+@dataclass(frozen=True)
+class Column:
+    kind: Kind
+    inputs: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Signals:
+    """The inputs at every row, and what the vessel is doing."""
+
+    time: Floats
+    inputs: list[Watched]
+    # Per input: missing, frozen, or a pump's speed while that pump alone stands still.
+    unusable: list[Mask]
+    after_gap: Mask
+    stopped: Mask
+    # The flow as a share of the usual one, and the seconds that each row stands for.
+    pace: Floats
+    seconds: Floats
+
+    @property
+    def values(self) -> list[Floats]:
+        return [each.values for each in self.inputs]
+
+
+class Features(BaseModel):
+    """Times are in the log's own unit: seconds, or rows where it has no clock."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    cleaning: Cleaning
+    habits: tuple[Habits, ...]
+    step: float = Field(gt=0)
+    # The finest window over a law's readings, and the ages at which an input's windows end.
+    tick: float = Field(gt=0)
+    ages: tuple[float, ...] = Field(min_length=2, max_length=64)
+    # Inputs whose sign is only a direction, as a swing speed's is.
+    folded: tuple[int, ...] = ()
+    velocity: int | None = None
+    pump_speeds: tuple[int, ...] = ()
+    # The target is flow × concentration: models estimate the second, so the three agree.
+    carried: bool = False
+    laws: tuple[Law, ...] = ()
+    quiet: QuietSign | None = None
+
+    @property
+    def usual(self) -> list[float]:
+        return [habits.usual for habits in self.habits]
+
+    @property
+    def longest_pause(self) -> float:
+        """The laws hold at any row rate, so a slower log than in training is not all gaps."""
+        return max(self.cleaning.longest_pause, SHORTEST_GAP if self.laws else 0)
+
+    @property
+    def reach(self) -> float:
+        """How far back a window can go, at the usual flow."""
+        delays = [law.delay + (LAW_EDGES[-1] - LAW_EDGES[0]) * self.tick for law in self.laws]
+        return float(max([self.ages[-1], *delays]))
+
+    @property
+    def history(self) -> float:
+        """The time before a row that settles its values."""
+        frozen = max(habits.frozen_after or 0 for habits in self.habits)
+        rows = (HISTORY + frozen) * self.longest_pause
+        zeroing = MEMORIES[0] + self.quiet.hold if self.quiet and self.laws else 0
+        return max(self.reach / (LEAST_PACE if self.laws else 1), zeroing) + rows
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        columns = []
+        for law in self.laws:
+            column = Column("spare law" if law.spare else "law", frozenset(law.inputs))
+            columns += [column] * (len(LAW_EDGES) - 1)
+        for index in range(len(self.habits)):
+            columns.append(Column("level", frozenset([index])))
+            columns += [Column("change", frozenset([index]))] * (len(self.ages) - 1)
+        return columns
+
+    def signals(self, time: Floats, columns: Sequence[Floats], every_row: Indices) -> Signals:
+        inputs = [watch(*each, every_row) for each in zip(columns, self.habits, strict=True)]
+        unusable = [each.missing | each.frozen for each in inputs]
+        never = every_row < 0
+        movers = [*self.pump_speeds, *([] if self.velocity is None else [self.velocity])]
+        slow = {i: inputs[i].values < LEAST_SPEED * self.usual[i] for i in movers}
+        moving = any_of([~slow[i] & ~unusable[i] for i in movers], never)
+        stopped = any_of(list(slow.values()), never) & ~moving
+        for index in self.pump_speeds:
+            unusable[index] = unusable[index] | slow[index]
+
+        pace = 0 * time + 1
+        if (flow := self.velocity) is not None:
+            relative = np.maximum(inputs[flow].values / self.usual[flow], LEAST_PACE)
+            pace = np.where(inputs[flow].frozen & ~stopped, 1.0, relative)
+        pause = time - previous(time)
+        after_gap = (pause > self.longest_pause) | (every_row == 0)
+        seconds = np.where(after_gap, self.step, np.maximum(pause, self.step / 1000))
+        return Signals(time, inputs, unusable, after_gap, stopped, pace, seconds)
+
+    def table(self, signals: Signals, every_row: Indices, rows: Indices) -> Floats:
+        """Shaped (rows, columns). The row after a gap is so wide that no window gets past it."""
+        doubtful = signals.after_gap | signals.stopped
+        clear = every_row < 0
+        if self.quiet:
+            doubtful = doubtful | signals.inputs[self.quiet.input].lost
+            doubtful = doubtful | signals.inputs[self.quiet.input].frozen
+            clear = self.quiet.holds(signals.values, signals.time, doubtful, every_row)
+        parts = [self._law_windows(law, signals, clear, rows) for law in self.laws]
+
+        widths = np.where(signals.after_gap, self.reach, signals.seconds)
+        ages = np.array(self.ages)
+        for index, values in enumerate(signals.values):
+            values = (np.abs(values) if index in self.folded else values) - self.usual[index]
+            level = values[rows][:, None]
+            parts += [level, trailing_means(values, widths, rows, ages[:-1], ages[1:]) - level]
+        return np.concatenate(parts, axis=1)
+
+    def absent(self, signals: Signals, rows: Indices) -> Mask:
+        """Shaped (rows, inputs). After a long absence the nearest windows take time to refill."""
+        settling = min(self.ages[-1], 6 * self.tick)
+        absent = []
+        for each, unusable in zip(signals.inputs, signals.unusable, strict=True):
+            gone = np.where(each.lost | (each.frozen & ~signals.stopped), 1.0, 0.0)
+            lately = recent_sums(gone, signals.time, rows, settling) > 0.5
+            absent.append(((unusable[rows] | lately) & ~signals.stopped[rows])[:, None])
+        return np.concatenate(absent, axis=1)
+
+    def _law_windows(self, law: Law, signals: Signals, clear: Mask, rows: Indices) -> Floats:
+        reading = np.clip(law.reading(signals.values, self.usual), *READING_LIMITS)
+        reading = np.where(signals.stopped, 0.0, reading)
+        widths = np.where(signals.after_gap, self.reach, signals.seconds * signals.pace)
+        near = np.maximum(law.delay + self.tick * LAW_EDGES[:-1], 0)
+        windows = trailing_means(reading, widths, rows, near, near + self.tick * np.diff(LAW_EDGES))
+        if not self.quiet:
+            return windows
+        sound = ~any_of([signals.unusable[index] for index in sorted(law.inputs)], ~clear)
+        zero = zero_of(reading, np.where(sound, signals.seconds, 0.0), signals.time, rows)
+        return windows - zero[:, None]

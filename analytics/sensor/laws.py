@@ -1,0 +1,183 @@
+"""The pump and suction laws, each of which turns one instrument into a density gauge.
+
+A pump's power is ρ · n³ and its pressure rise ρ · n², each times a curve in v / n. The pressure
+lost between the suction mouth and the pump is ρ · (lift + k · v²). All have one form:
+
+    signal = water curve · (1 + gain · concentration)
+
+and the mixture that gave the signal reaches the gauge after a fixed length of pipe. That length
+is kept as `delay`, the seconds that it takes at the usual flow.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from analytics.arrays import Floats, Indices
+from analytics.physics.slurry import GRAVITY, SEA_WATER_DENSITY
+
+PUMPS = {"ladder_pump": "Ladder pump", "pump1": "Pump 1", "pump2": "Pump 2"}
+SUCTION = "Suction"
+WATER_COLUMN = GRAVITY * SEA_WATER_DENSITY  # kPa/m
+USUAL_DEPTH = 12.0  # m
+# The share of its usual speed below which a pump counts as stopped.
+LEAST_SPEED = 0.4
+FEWEST_ROWS = 50
+
+
+class Law(BaseModel):
+    """Inputs are named by their place in the sensor's list."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    # The signal is `lift` plus these inputs, each times its factor.
+    signal: dict[int, float]
+    lift: float = 0.0
+    speed: int
+    exponent: int
+    velocity: int | None = None
+    # Inputs that the water curve follows in a straight line.
+    linear: tuple[int, ...] = ()
+    # It leaves out the flow, and stands in for a better law when the flow meter fails.
+    spare: bool = False
+
+    water: tuple[float, ...] = ()
+    gain: float = 1.0
+    delay: float = 0.0
+    # How closely its reading followed the target in training.
+    correlation: float = 0.0
+
+    @property
+    def inputs(self) -> set[int]:
+        flow = () if self.velocity is None else (self.velocity,)
+        return {*self.signal, self.speed, *flow, *self.linear}
+
+    @property
+    def is_suction(self) -> bool:
+        """Its `speed` is the flow's, not a pump's."""
+        return self.name == SUCTION
+
+    def measured(self, inputs: Sequence[Floats]) -> Floats:
+        first, *others = (factor * inputs[i] for i, factor in self.signal.items())
+        return sum(others, first + self.lift)
+
+    def terms(self, inputs: Sequence[Floats], usual: Sequence[float]) -> list[Floats]:
+        """What the water curve is a weighted sum of. At the usual point all but the first are 0."""
+        speed = np.maximum(inputs[self.speed] / usual[self.speed], LEAST_SPEED / 2)
+        affinity = speed**self.exponent
+        terms = [affinity, 1 - affinity, *(inputs[i] - usual[i] for i in self.linear)]
+        if self.velocity is not None:
+            excess = inputs[self.velocity] / usual[self.velocity] / speed - 1
+            terms += [affinity * excess, affinity * excess * excess]
+        return terms
+
+    def reading(self, inputs: Sequence[Floats], usual: Sequence[float]) -> Floats:
+        """The concentration at the instrument, on the scale of the target that it was fitted to."""
+        terms = zip(self.water, self.terms(inputs, usual), strict=True)
+        water = np.maximum(sum(weight * term for weight, term in terms), 0.02 * self.water[0])
+        reading: Floats = (self.measured(inputs) / water - 1) / self.gain
+        return reading
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What laws are fitted to: the inputs at some rows, and the target that followed each row."""
+
+    inputs: list[Floats]
+    usual: list[float]
+    delays: Floats
+    # Above its clear-water level, in standard deviations. Shaped (delays, rows).
+    later_target: Floats
+
+    @classmethod
+    def gather(
+        cls,
+        inputs: Sequence[Floats],
+        usual: list[float],
+        target: Floats,
+        position: Floats,
+        delays: Floats,
+        rows: Indices,
+    ) -> "Evidence":
+        later = np.interp(position[rows] + delays[:, None], position, target, right=np.nan)
+        known = np.isfinite(later).all(axis=0)
+        return cls([values[rows[known]] for values in inputs], usual, delays, later[:, known])
+
+
+def named_laws(roles: Sequence[str | None]) -> Iterator[Law]:
+    """The laws that inputs with these roles allow, their constants still to be fitted."""
+    place = {role: index for index, role in enumerate(roles) if role}
+    velocity = place.get("flow_velocity", place.get("flow"))
+    for law in _pump_laws(place):
+        yield law.model_copy(update={"velocity": velocity})
+        if velocity is not None:
+            yield law.model_copy(update={"spare": True})
+    if "vacuum" in place and velocity is not None:
+        depth = {place["cutter_depth"]: WATER_COLUMN} if "cutter_depth" in place else {}
+        yield Law(
+            name=SUCTION,
+            signal={place["vacuum"]: 1.0} | depth,
+            lift=0.0 if depth else WATER_COLUMN * USUAL_DEPTH,
+            speed=velocity,
+            exponent=2,
+            linear=tuple(place[role] for role in ("cutter_depth", "tide") if role in place),
+        )
+
+
+def _pump_laws(place: dict[str, int]) -> Iterator[Law]:
+    """Each pump's inlet is the outlet of the one before, or else the vacuum."""
+    speeds = [place[f"{pump}_speed"] for pump in PUMPS if f"{pump}_speed" in place]
+    inlet = {place["vacuum"]: 1.0} if "vacuum" in place else {}
+    for pump, title in PUMPS.items() if speeds else ():
+        speed = place.get(f"{pump}_speed", speeds[0])
+        if (power := place.get(f"{pump}_power")) is not None:
+            yield Law(name=f"{title} power", signal={power: 1.0}, speed=speed, exponent=3)
+        if (outlet := place.get(f"{pump}_pressure")) is not None:
+            signal = {outlet: 1.0} | inlet
+            yield Law(name=f"{title} pressure rise", signal=signal, speed=speed, exponent=2)
+            inlet = {outlet: -1.0}
+
+
+def fit_law(law: Law, evidence: Evidence) -> Law | None:
+    """The law with this vessel's constants; None if its signal does not rise with the target."""
+    if evidence.usual[law.speed] <= 0 or evidence.later_target.shape[1] < FEWEST_ROWS:
+        return None
+    terms = np.column_stack(law.terms(evidence.inputs, evidence.usual))
+    signal = law.measured(evidence.inputs)
+    weights = np.ones(len(signal))
+    unexplained = signal - terms @ _solve(terms, signal, weights)
+    best = int(np.argmax(evidence.later_target @ (unexplained - unexplained.mean())))
+    target = evidence.later_target[best]
+    # Rows of clear water show the water curve whatever the soil, so they count for more.
+    trust = np.where(np.abs(target) < 0.2, 5.0, 1.0)
+    gain = 0.0
+    for _ in range(4):
+        density = 1 + gain * target
+        water = _solve(terms * density[:, None], signal, weights * trust)
+        if water[0] <= 0:
+            return None
+        curve = np.maximum(terms @ water, 0.02 * water[0])
+        # One Gauss-Newton step in the gain, with the curve free to follow.
+        slopes = np.column_stack([terms * density[:, None], curve * target])
+        residual = signal - curve * density
+        gain += _solve(slopes, residual, weights * trust)[-1]
+        weights = 1 / (1 + (residual / (4 * np.median(np.abs(residual)) + 1e-12)) ** 2)
+    if gain <= 1e-4:
+        return None
+    constants = {"water": tuple(water), "gain": gain, "delay": evidence.delays[best]}
+    fitted = law.model_copy(update=constants)
+    reading = fitted.reading(evidence.inputs, evidence.usual).clip(-4, 10)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        correlation = float(np.nan_to_num(np.corrcoef(reading, target)[0, 1]))
+    return Law.model_validate(fitted.model_dump() | {"correlation": correlation})
+
+
+def _solve(terms: Floats, values: Floats, weights: Floats) -> Floats:
+    """Least squares, held back a little along terms that hardly varied."""
+    weighted = terms * weights[:, None]
+    restraint = 1e-5 * weights.sum() * np.eye(terms.shape[1])
+    restraint[0, 0] *= 1e-6
+    return np.linalg.solve(weighted.T @ terms + restraint, weighted.T @ values)

@@ -1,0 +1,68 @@
+"""What a sensor is to learn, and the one way in which it is learnt from the start of a log."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from analytics.arrays import Floats
+from analytics.errors import InputError
+from analytics.gauge.faults import Fault, find_faults
+from analytics.logs.facts import Facts
+from analytics.logs.channels.roles import ROLES
+from analytics.logs.cleaning.readings import measured
+from analytics.logs.log import Log, Period
+from analytics.progress import Progress, silent
+from analytics.sensor.committee import Committee
+from analytics.sensor.design import design
+from analytics.sensor.saved import Sensor
+from analytics.sensor.training import FEWEST_ROWS, Effort, train_panel
+from analytics.sensor.transfer import inherit
+
+# Of a longer log only the newest rows are learnt from: so many for each row that models see.
+HISTORY_PER_EXAMPLE = 10
+
+
+class Lesson(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    target: str
+    inputs: tuple[str, ...]
+    # Periods in which the target is not to be believed.
+    faults: tuple[Period, ...]
+    effort: Effort
+    seed: int = 0
+
+    def learn(
+        self,
+        log: Log,
+        stop: int,
+        *,
+        start: Sensor | None = None,
+        every_loss: bool = True,
+        progress: Progress = silent,
+    ) -> Committee:
+        """From the rows before `stop`, and none after."""
+        target = healthy(log.rows(slice(stop)), self.target, self.faults)
+        known = np.flatnonzero(np.isfinite(target))
+        if len(known) < FEWEST_ROWS or not np.ptp(target[known]):
+            raise InputError(
+                f'"{self.target}" has too few healthy, varying readings to learn from: '
+                f"{len(known)} in the first {stop:,} rows."
+            )
+        rows = slice(known[-HISTORY_PER_EXAMPLE * self.effort.rows :][0], known[-1] + 1)
+        seen, target, channel = log.rows(rows), target[rows], log.channel(self.target)
+        fitted = design(seen, self.inputs, target, channel.role)
+        panel = train_panel(fitted, target, self.effort, self.seed, every_loss, progress)
+        return Committee(panel, inherit(start, panel, channel) if start else {})
+
+
+def healthy(log: Log, name: str, faults: Sequence[Period]) -> Floats:
+    """A channel as measured, NaN in the periods of the `faults`."""
+    return np.where(log.within(faults), np.nan, measured(log, name))
+
+
+def gauge_faults(log: Log, target: str, facts: Facts) -> list[Fault]:
+    """The density gauge's faults, if the target comes from that gauge."""
+    role = log.channel(target).role
+    return find_faults(log, facts) if role and ROLES[role].gauge else []

@@ -1,0 +1,186 @@
+"""A panel: one table of features, and the candidate models that each estimate the target from it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from analytics.arrays import Floats, Indices, Mask
+from analytics.models.model import Trained, Weights
+from analytics.models.registry import AnyModel
+from analytics.sensor.features import Features, Signals
+from analytics.sensor.linear import reads
+
+MEAN = "Training mean"
+FEATURE_LIMIT = 8.0
+# Added to the error of a reserve that lacks an input, so that it is never chosen.
+OUT_OF_REACH = 1e6
+# The share of its range by which an input leaves that range before its row is flagged.
+UNFAMILIAR = 0.2
+FLAGS = ("", "unfamiliar", "input frozen", "input missing")
+
+# Runs a model on the rows of a table.
+Runner = Callable[[Trained, Floats], Floats]
+
+
+class Member(BaseModel):
+    """A straight line through the features, a model of them, or a model of what the ridge left."""
+
+    model_config = ConfigDict(frozen=True)
+
+    # Members of one name differ in their seed, and are averaged.
+    name: str
+    seed: int = 0
+    line: Literal["laws", "ridge"] | None = None
+    model: AnyModel | None = None
+    columns: tuple[int, ...] = ()
+
+    @property
+    def prefix(self) -> str:
+        """What the names of its arrays start with."""
+        return f"{self.name}/{self.seed}/"
+
+
+class PanelSpec(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    features: Features
+    # The target is `(level + spread · estimate) · carrier`, with `idle` as the estimate in a stop.
+    level: float
+    spread: float
+    idle: float
+    mean: float
+    members: tuple[Member, ...] = Field(max_length=40)
+
+
+@dataclass(frozen=True)
+class Opinions:
+    """In the target's unit."""
+
+    estimates: dict[str, Floats]
+    # The ridge's estimate above clear water, or else above the mean: errors change with it.
+    rise: Floats
+    # The RMS error that absent inputs add, and how far the inputs are outside their ranges.
+    handicap: Floats
+    novelty: Floats
+    flag: Indices
+
+    def to_arrays(self) -> Weights:
+        others = {key: values for key, values in vars(self).items() if key != "estimates"}
+        return others | {f"estimate:{name}": values for name, values in self.estimates.items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Weights) -> "Opinions":
+        others = (arrays[key] for key in ("rise", "handicap", "novelty", "flag"))
+        return cls(within(arrays, "estimate:"), *others)
+
+    def at(self, rows: Indices | Mask) -> "Opinions":
+        return self.from_arrays({key: values[rows] for key, values in self.to_arrays().items()})
+
+
+def run_in_numpy(trained: Trained, table: Floats) -> Floats:
+    return trained.predict(table, [slice(0, len(table))])
+
+
+@dataclass(frozen=True)
+class Panel:
+    spec: PanelSpec
+    arrays: Weights
+
+    def opinions(
+        self,
+        time: Floats,
+        columns: Sequence[Floats],
+        every_row: Indices,
+        rows: Indices,
+        run: Runner = run_in_numpy,
+    ) -> Opinions:
+        """Where a needed input is absent, the best reserve answers for every member."""
+        spec, arrays, features = self.spec, self.arrays, self.spec.features
+        signals = features.signals(time, columns, every_row)
+        absent = features.absent(signals, rows)
+        table = self.standardised(features.table(signals, every_row, rows), absent)
+        lacking = np.where(absent, OUT_OF_REACH, 0.0) @ arrays["needs"].T
+        # The full panel comes first whenever it can run, however the ridge's errors fell.
+        ranks = np.concatenate([0 * arrays["errors"][:1], arrays["errors"][1:]])
+        reserve = np.argmin(lacking + ranks, axis=1)
+        slopes = arrays["slopes"][reserve]
+        ridge = np.sum(table * slopes[:, :-1], axis=1) + slopes[:, -1]
+
+        stopped = signals.stopped[rows]
+        carrier = signals.pace[rows] if features.carried else 1.0
+        estimates = {}
+        for name in dict.fromkeys(member.name for member in spec.members):
+            alike = [self._estimate(m, table, ridge, run) for m in spec.members if m.name == name]
+            estimate = np.where(reserve > 0, ridge, sum(alike[1:], alike[0]) / len(alike))
+            estimates[name] = (spec.level + spec.spread * np.where(stopped, spec.idle, estimate)) * carrier
+        estimates[MEAN] = 0 * ridge + spec.mean
+
+        errors = arrays["errors"]
+        added = np.maximum(errors[reserve] ** 2 - errors[:1] ** 2, 0.0)
+        rise = np.where(stopped, 0.0, ridge)
+        if features.carried:
+            flow = features.habits[features.velocity or 0]
+            unknown_flow = rise * (flow.high - flow.low) / flow.usual / 6
+            added = added + np.where(absent[:, features.velocity], unknown_flow**2, 0.0)
+        novelty = self._novelty(signals, absent, rows)
+        flag = np.maximum(self._fault(signals, absent, rows), np.where(novelty > UNFAMILIAR, 1, 0))
+        scale = spec.spread * carrier
+        return Opinions(estimates, rise * scale, np.sqrt(added) * scale, novelty, flag)
+
+    def standardised(self, table: Floats, absent: Mask) -> Floats:
+        """A feature of an absent input takes its training mean."""
+        features = self.spec.features
+        made_from = reads(features.columns, len(features.habits)).astype(float)
+        table = (table - self.arrays["centre"]) / self.arrays["scale"]
+        blind = np.where(absent, 1.0, 0.0) @ made_from > 0.5
+        return np.where(blind, 0.0, np.clip(table, -FEATURE_LIMIT, FEATURE_LIMIT))
+
+    def keeping(self, names: Sequence[str]) -> "Panel":
+        """Without the other members and their weights."""
+        members = tuple(member for member in self.spec.members if member.name in names)
+        arrays = {
+            key: array
+            for key, array in self.arrays.items()
+            if "/" not in key or key.split("/")[0] in names
+        }
+        return Panel(self.spec.model_copy(update={"members": members}), arrays)
+
+    def _estimate(self, member: Member, table: Floats, ridge: Floats, run: Runner) -> Floats:
+        line = ridge if member.line == "ridge" else 0 * ridge
+        if member.line == "laws":
+            line = table @ self.arrays["law_slopes"][:-1] + self.arrays["law_slopes"][-1:]
+        if member.model is None:
+            return line
+        weights = within(self.arrays, member.prefix)
+        return line + run(Trained(member.model, weights), model_inputs(member, table, ridge))
+
+    def _novelty(self, signals: Signals, absent: Mask, rows: Indices) -> Floats:
+        """The furthest that an input which the panel needs is outside its range."""
+        features = self.spec.features
+        excess = [
+            habits.excess(values[rows])[:, None]
+            for habits, values in zip(features.habits, signals.values, strict=True)
+        ]
+        counted = np.where(absent, 0.0, np.concatenate(excess, axis=1)) * self.arrays["needs"][:1]
+        return np.where(signals.stopped[rows], 0.0, np.max(counted, axis=1))
+
+    def _fault(self, signals: Signals, absent: Mask, rows: Indices) -> Indices:
+        """The highest of the FLAGS that an absent input earns."""
+        flag = 0 * rows
+        for index, each in enumerate(signals.inputs):
+            frozen = np.where(each.frozen[rows], 2, 1)
+            fault = np.where(each.missing[rows], 3, frozen)
+            flag = np.maximum(flag, np.where(absent[:, index], fault, 0))
+        return flag
+
+
+def model_inputs(member: Member, table: Floats, ridge: Floats) -> Floats:
+    chosen = table[:, np.array(member.columns)]
+    return np.concatenate([chosen, ridge[:, None]], axis=1) if member.line == "ridge" else chosen
+
+
+def within(arrays: Weights, prefix: str) -> Weights:
+    return {key.removeprefix(prefix): each for key, each in arrays.items() if key.startswith(prefix)}

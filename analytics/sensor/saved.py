@@ -1,0 +1,114 @@
+"""A finished sensor: what its model file holds, and how it runs on new rows."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+from analytics.errors import InputError
+from analytics.logs.clock import Clock
+from analytics.logs.log import Channel, Log, log_of
+from analytics.models.archive import ModelFile
+from analytics.models.predictor import load_predictor
+from analytics.results.words import listed
+from analytics.sensor.blend import Blend, Estimates, Verdict
+from analytics.sensor.committee import Committee
+
+KIND = "sensor"
+
+
+class About(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    format: Literal[1] = 1
+    target: Channel
+    clock: Clock
+    # The log's time at the first and the last row that it learnt from.
+    trained_from: float
+    trained_until: float
+    verdict: Verdict
+    # On rows that it had not yet learnt from, in the target's unit.
+    mae: float
+    blend: Blend
+
+
+@dataclass(frozen=True)
+class Sensor:
+    about: About
+    committee: Committee
+
+    @property
+    def target(self) -> Channel:
+        return self.about.target
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.about.verdict
+
+    @property
+    def mae(self) -> float:
+        return self.about.mae
+
+    @property
+    def trained_until(self) -> float:
+        return self.about.trained_until
+
+    @property
+    def history(self) -> float:
+        """The seconds (or rows, without a clock) before a row that its values depend on."""
+        return self.committee.history
+
+    @property
+    def inputs(self) -> list[Channel]:
+        return [rule.channel for rule in self.committee.own.spec.features.cleaning.channels]
+
+    def estimate(self, log: Log, first: int = 0) -> Estimates:
+        """For the rows from `first` on; earlier ones serve as history."""
+        cleaning = self.committee.own.spec.features.cleaning
+        if len(missing := cleaning.missing(log)) == len(cleaning.channels):
+            names = listed([f'"{name}"' for name in missing])
+            raise InputError(f"The log has none of the channels that this sensor reads: {names}.")
+        if first >= len(log):
+            raise InputError("There are no rows to estimate.")
+        opinions = self.committee.opinions(self._on_own_clock(log), np.arange(first, len(log)))
+        return self.about.blend.apply(opinions)
+
+    def predict(self, log: Log) -> pd.DataFrame:
+        estimates = self.estimate(log)
+        return pd.DataFrame(
+            {
+                "time": log.clock.labels(log.time),
+                "estimate": estimates.estimate,
+                "lower": estimates.lower,
+                "upper": estimates.upper,
+                "flag": estimates.flags,
+            }
+        )
+
+    def to_bytes(self) -> bytes:
+        return self.committee.to_file(KIND, {"about": self.about.model_dump(mode="json")}).to_bytes()
+
+    def _on_own_clock(self, log: Log) -> Log:
+        """If only one of the two logs has a clock, rows are taken to come as they did in training."""
+        if (log.clock.kind == "rows") == (self.about.clock.kind == "rows"):
+            return log
+        step = self.committee.own.spec.features.step
+        return replace(log, time=step * np.arange(len(log)), excluded=())
+
+
+def load(file: ModelFile) -> Sensor:
+    """A trial run shows at once whether the file's parts fit together."""
+    sensor = Sensor(About.model_validate(file.spec["about"]), Committee.from_file(file))
+    trial = sensor.estimate(log_of({channel.name: np.ones(3) for channel in sensor.inputs}))
+    if not np.isfinite(trial.upper).all():
+        raise ValueError("A weight is not a number.")
+    return sensor
+
+
+def load_sensor(content: bytes) -> Sensor:
+    sensor = load_predictor(content)
+    if not isinstance(sensor, Sensor):
+        raise InputError("This model file is not a sensor. The sensor study makes one.")
+    return sensor

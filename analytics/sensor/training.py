@@ -1,0 +1,123 @@
+"""Trains a panel: the ridge and its reserves, the laws alone, trees and networks."""
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from analytics.arrays import Floats
+from analytics.errors import InputError
+from analytics.models.mlp import Mlp
+from analytics.models.model import Examples
+from analytics.models.trees import Trees
+from analytics.models.windows import centre_and_spread, thinned
+from analytics.progress import Progress
+from analytics.sensor.blend import LAWS, RIDGE, TREES
+from analytics.sensor.design import Design
+from analytics.sensor.features import Features
+from analytics.sensor.linear import Sums, fit_reserves
+from analytics.sensor.panel import Member, Panel, PanelSpec, model_inputs
+
+FEWEST_ROWS = 20
+USUAL_BUDGET = 60.0
+
+
+class Effort(BaseModel):
+    """An amount of work. Unlike a deadline, it gives the same numbers on a busy machine."""
+
+    model_config = ConfigDict(frozen=True)
+
+    rows: int
+    trees: int
+    networks: int
+    epochs: int
+
+    @classmethod
+    def for_budget(cls, seconds: float) -> "Effort":
+        """What a study gets through in that time on two cores, with room to spare."""
+        share = seconds / USUAL_BUDGET
+        return cls(
+            rows=round(np.clip(30_000 * share**0.7, 4000, 200_000)),
+            trees=0 if seconds < 15 else round(np.clip(120 * share**0.5, 40, 400)),
+            networks=0 if seconds < 30 else round(np.clip(2 * share**0.6, 1, 8)),
+            epochs=round(np.clip(12 * share**0.3, 8, 30)),
+        )
+
+
+def train_panel(
+    design: Design, target: Floats, effort: Effort, seed: int, every_loss: bool, progress: Progress
+) -> Panel:
+    """`every_loss` adds the reserves for absent inputs, which a mere validation can do without."""
+    features, signals = design.features, design.signals
+    standard = design.standardised(target)
+    known = np.isfinite(standard)
+    every_row = np.arange(len(target))
+    rows = thinned(np.flatnonzero(known & ~signals.stopped), effort.rows)
+    absent = features.absent(signals, rows)
+    # An input that is often absent would cost too many rows; its features are blanked instead.
+    complete = ~absent[:, absent.mean(axis=0) < 0.1].any(axis=1) if len(rows) else rows > 0
+    rows, absent = rows[complete], absent[complete]
+    if len(rows) < FEWEST_ROWS:
+        raise InputError(
+            f"Only {len(rows)} rows to train on have both the target and its inputs. "
+            "Use a longer log, or a larger training share."
+        )
+    table, wanted = features.table(signals, every_row, rows), standard[rows]
+    centre, scale = centre_and_spread(table, np.arange(len(rows)))
+    at_rest = standard[known & signals.stopped]
+    spec = PanelSpec(
+        features=features,
+        level=design.level,
+        spread=design.spread,
+        idle=float(np.median(at_rest)) if len(at_rest) else 0.0,
+        mean=float(np.nanmean(target)),
+        members=tuple(_members(features, effort)),
+    )
+    arrays = {"centre": centre, "scale": scale}
+    table = Panel(spec, arrays).standardised(table, absent)
+
+    sums = Sums.of(table, wanted)
+    arrays |= fit_reserves(sums, features.columns, len(features.habits), every_loss)
+    if features.laws:
+        kinds = [column.kind for column in features.columns]
+        laws = np.array(kinds) == "law"
+        arrays["law_slopes"] = sums.fit(laws, sums.best_penalties(laws, kinds))[0]
+    ridge = table @ arrays["slopes"][0, :-1] + arrays["slopes"][0, -1]
+
+    examples = Examples(table, wanted, [slice(0, len(rows))], np.arange(len(rows)))
+    for index, member in enumerate(spec.members):
+        progress(index / len(spec.members), member.name)
+        if member.model:
+            left = wanted - ridge if member.line == "ridge" else wanted
+            own = replace(examples, inputs=model_inputs(member, table, ridge), target=left)
+            weights = member.model.fit(own, seed * len(spec.members) + index).weights
+            arrays |= {member.prefix + key: array for key, array in weights.items()}
+    return Panel(spec, arrays)
+
+
+def _members(features: Features, effort: Effort) -> list[Member]:
+    members = [Member(name=RIDGE, line="ridge")]
+    if features.laws:
+        members.append(Member(name=LAWS, line="laws"))
+    plain = [i for i, column in enumerate(features.columns) if column.kind in ("level", "change")]
+    steady = _steady_columns(features)
+    if effort.trees:
+        rate = min(0.15, 8 / effort.trees)
+        trees = Trees(window=1, lags=1, trees=effort.trees, leaves=16, learning_rate=rate)
+        members.append(Member(name=TREES, model=trees, columns=tuple(plain)))
+        members.append(Member(name="Ridge + trees", line="ridge", model=trees, columns=steady))
+    network = Mlp(window=1, lags=1, hidden=(64, 32), epochs=effort.epochs, batch_size=256, weight_decay=0.1)
+    return members + [
+        Member(name="Ridge + MLP", seed=number, line="ridge", model=network, columns=steady)
+        for number in range(effort.networks)
+    ]
+
+
+def _steady_columns(features: Features) -> tuple[int, ...]:
+    """Not the levels that the laws already account for: a model would only learn the date there."""
+    in_laws = {index for law in features.laws for index in law.inputs}
+    return tuple(
+        index
+        for index, column in enumerate(features.columns)
+        if column.kind != "spare law" and not (column.kind == "level" and column.inputs <= in_laws)
+    )

@@ -1,0 +1,140 @@
+"""The sensor study: one button from a raw log to a virtual gauge."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from analytics.evaluation.splits import time_split
+from analytics.logs.channels.target import resolve_target
+from analytics.logs.facts import Facts
+from analytics.logs.log import Log
+from analytics.models.archive import ModelFile
+from analytics.sensor.committee import Committee
+from analytics.sensor.lesson import Lesson
+from analytics.sensor.saved import About, Sensor
+from analytics.sensor.training import USUAL_BUDGET, Effort
+from analytics.studies.fit import Fit, StudyData
+from analytics.studies.options import StudyOptions
+from analytics.studies.study import Outcomes, Study, StudyOutput
+from analytics.studies.virtual_gauge.fits import (
+    CheckGauge,
+    ChooseInputs,
+    Train,
+    Validate,
+    faults_of,
+)
+from analytics.studies.virtual_gauge.report import SENSOR, report
+from analytics.studies.virtual_gauge.trial import Trial
+
+CHOOSE = "Choosing inputs"
+CHECK_TRAINING, CHECK_ALL = "Checking the gauge in training", "Checking the gauge throughout"
+TRAIN, REFIT, VALIDATE = "Training", "Training on all rows", "Rolling validation"
+# The training rows are cut into five blocks, of which the last three are validated on.
+FOLDS = 3
+LONGEST_GAP = 64
+
+
+class SensorOptions(StudyOptions):
+    budget: float = Field(
+        USUAL_BUDGET,
+        ge=5,
+        le=3600,
+        title="Time budget (s)",
+        description="On two idle cores. It sets the amount of work, so a busy machine takes "
+        "longer and gives the same numbers.",
+    )
+    keep_faults: bool = Field(
+        False,
+        title="Learn from gauge faults",
+        description="Train on periods in which the gauge seems offset, drifting, frozen or dead.",
+    )
+    protocol: Literal["deployable"] = Field(
+        "deployable", title="Protocol", description="A sensor is always deployable."
+    )
+
+    @property
+    def facts(self) -> Facts:
+        return Facts.model_validate(self.model_dump(include=set(Facts.model_fields)))
+
+
+class SensorStudy(Study[SensorOptions]):
+    kind = "sensor"
+    title = "Virtual gauge"
+    question = "Can the other instruments stand in for the density gauge, and how well?"
+    options = SensorOptions
+    featured = ("target", "budget")
+    unused = ("protocol", "seeds")
+    attachments = ("model",)
+    preload = ("sklearn.ensemble", "analytics.models.training")
+
+    def plan(self, data: StudyData, options: SensorOptions, done: Outcomes) -> dict[str, Fit]:
+        rows = len(data.log)
+        target = resolve_target(data.log, options.target, self.default_target).name
+        gap = min(LONGEST_GAP, rows // 200)
+        cut = time_split(rows, options.train_fraction, gap).test[0]
+        stop = cut - gap
+        fits: dict[str, Fit] = {
+            CHOOSE: ChooseInputs(
+                target=target, inputs=tuple(options.inputs), ignore=tuple(options.ignore), stop=stop
+            ),
+            CHECK_TRAINING: CheckGauge(target=target, facts=options.facts, stop=stop),
+            CHECK_ALL: CheckGauge(target=target, facts=options.facts, stop=rows),
+        }
+        if not fits.keys() <= done.keys():
+            return fits
+
+        def lesson(check: str) -> Lesson:
+            return Lesson(
+                target=target,
+                inputs=done[CHOOSE].values["inputs"],
+                faults=() if options.keep_faults else faults_of(done[check]),
+                effort=Effort.for_budget(options.budget),
+                seed=options.seed,
+            )
+
+        fits[TRAIN] = Train(lesson=lesson(CHECK_TRAINING), stop=stop, first=cut)
+        fits[REFIT] = Train(lesson=lesson(CHECK_ALL), stop=rows)
+        for number in range(FOLDS, 0, -1):
+            block = (stop * (number + 1) // (FOLDS + 2), stop * (number + 2) // (FOLDS + 2))
+            fits[f"{VALIDATE} {number}"] = Validate(
+                lesson=lesson(CHECK_TRAINING), stop=block[0] - gap, block=block
+            )
+        return fits
+
+    def summarise(self, data: StudyData, options: SensorOptions, done: Outcomes) -> StudyOutput:
+        target = resolve_target(data.log, options.target, self.default_target)
+        held_out = data.log.rows(slice(-len(done[TRAIN].arrays["flag"]), None))
+        faults = () if options.keep_faults else faults_of(done[CHECK_ALL])
+        folds = [done[f"{VALIDATE} {number + 1}"] for number in range(FOLDS)]
+        trial = Trial.of(held_out, target, faults, done[TRAIN], folds)
+        committee = Committee.from_file(ModelFile.from_bytes(done[REFIT].model or b""))
+        sensor = _finished(data.log, trial, committee)
+        result = report(trial, sensor, done[CHOOSE].values, options)
+        return StudyOutput(result, _predictions(trial), sensor.to_bytes())
+
+
+def _finished(log: Log, trial: Trial, committee: Committee) -> Sensor:
+    blend = trial.final_blend(committee.candidates)
+    about = About(
+        target=trial.target,
+        clock=log.clock,
+        trained_from=log.time[0],
+        trained_until=log.time[-1],
+        verdict=trial.verdict,
+        mae=trial.scores.mae,
+        blend=blend,
+    )
+    return Sensor(about, committee.keeping(list(blend.weights)))
+
+
+def _predictions(trial: Trial) -> pd.DataFrame:
+    known = np.isfinite(trial.measured)
+    columns = {"measured": trial.measured, SENSOR: trial.estimates.estimate}
+    columns |= trial.held_out.estimates
+    table = {name: values[known] for name, values in columns.items()}
+    return pd.DataFrame({"time": trial.log.clock.labels(trial.log.time[known])} | table)
+
+
+STUDY = SensorStudy()

@@ -1,0 +1,90 @@
+"""The sensor study's independent pieces of work."""
+
+import numpy as np
+
+from analytics.errors import InputError
+from analytics.evaluation.splits import Span
+from analytics.gauge.faults import find_faults
+from analytics.logs.facts import Facts
+from analytics.logs.log import Period
+from analytics.models.windows import thinned
+from analytics.progress import Progress
+from analytics.selection.mechanism import screen
+from analytics.sensor.choice import choose_inputs
+from analytics.sensor.lesson import Lesson, gauge_faults, healthy
+from analytics.sensor.saved import load_sensor
+from analytics.studies.fit import Fit, Outcome, StudyData
+
+MOST_VALIDATION_ROWS = 10_000
+
+
+class CheckGauge(Fit):
+    """The faults that the rows before `stop` show."""
+
+    target: str
+    facts: Facts
+    stop: int
+
+    def run(self, data: StudyData, progress: Progress) -> Outcome:
+        faults = gauge_faults(data.log.rows(slice(self.stop)), self.target, self.facts)
+        return Outcome({"faults": [fault.model_dump() for fault in faults]})
+
+
+class ChooseInputs(Fit):
+    target: str
+    inputs: tuple[str, ...]
+    ignore: tuple[str, ...]
+    stop: int
+
+    def run(self, data: StudyData, progress: Progress) -> Outcome:
+        log = data.log.rows(slice(self.stop))
+        screening = screen(log, self.target, inputs=self.inputs, ignore=self.ignore)
+        inputs, reasons = screening.candidates, {}
+        if not self.inputs:
+            inputs, reasons = choose_inputs(log, inputs, healthy(log, self.target, ()))
+        excluded = screening.excluded | reasons
+        return Outcome({"inputs": inputs, "excluded": excluded, "leaks": screening.leaks})
+
+
+class Validate(Fit):
+    """Every candidate's estimates of one block of rows, learnt from those before `stop`."""
+
+    lesson: Lesson
+    stop: int
+    block: Span
+
+    def run(self, data: StudyData, progress: Progress) -> Outcome:
+        start = load_sensor(data.model) if data.model else None
+        target = healthy(data.log.rows(slice(*self.block)), self.lesson.target, self.lesson.faults)
+        known = thinned(np.flatnonzero(np.isfinite(target)), MOST_VALIDATION_ROWS)
+        if not len(known):
+            return Outcome()
+        try:
+            committee = self.lesson.learn(
+                data.log, self.stop, start=start, every_loss=False, progress=progress
+            )
+        except InputError:
+            # The later blocks have more to learn from.
+            return Outcome()
+        opinions = committee.opinions(data.log, known + self.block[0])
+        return Outcome(arrays=opinions.to_arrays() | {"measured": target[known]})
+
+
+class Train(Fit):
+    """All candidates, learnt from the rows before `stop`, and their estimates from `first` on."""
+
+    lesson: Lesson
+    stop: int
+    first: int | None = None
+
+    def run(self, data: StudyData, progress: Progress) -> Outcome:
+        start = load_sensor(data.model) if data.model else None
+        committee = self.lesson.learn(data.log, self.stop, start=start, progress=progress)
+        if self.first is None:
+            return Outcome(model=committee.to_file("committee", {}).to_bytes())
+        opinions = committee.opinions(data.log, np.arange(self.first, len(data.log)))
+        return Outcome(arrays=opinions.to_arrays())
+
+
+def faults_of(outcome: Outcome) -> tuple[Period, ...]:
+    return tuple(Period.model_validate(fault) for fault in outcome.values["faults"])
