@@ -1,7 +1,7 @@
 """With nothing set, the portal runs on one machine and keeps everything in one folder."""
 
 from datetime import timedelta
-from importlib.resources import files
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -25,7 +25,9 @@ INSTALLED_APPS = [
     "portal.accounts",
     "portal.projects",
     "portal.jobs",
+    "portal.datasets",
     "portal.studies",
+    "portal.sample",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -74,7 +76,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [
     PACKAGE_DIR / "static",
     PACKAGE_DIR.parent / "analytics" / "results" / "static",
-    ("plotly", str(files("plotly") / "package_data")),
+    ("plotly", str(distribution("plotly").locate_file("plotly/package_data"))),
 ]
 WHITENOISE_USE_FINDERS = True
 

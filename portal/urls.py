@@ -10,4 +10,5 @@ urlpatterns = [
     path("", include("portal.projects.urls")),
     path("", include("portal.jobs.urls")),
     path("", include("portal.studies.urls")),
+    path("", include("portal.sample.urls")),
 ]

@@ -14,6 +14,7 @@ COMMANDS = {
     "read": "show what is understood of a log, and convert it",
     "study": "run a study on a log",
     "predict": "run a saved model on a log",
+    "password": "print a link with which a user chooses a new password",
 }
 
 BAD_INPUT = 2

@@ -49,7 +49,7 @@ class Work:
     def wait_for(self, parts: Sequence[Job]) -> None:
         """Free the worker until these drafts are done; the job's function is then called anew."""
         job = self.job
-        with self._leaving(State.WAITING):
+        with self._leaving(State.WAITING, heartbeat=timezone.now()):
             for turn, part in enumerate(parts):
                 part.project, part.user, part.turn = job.project, job.user, turn
             Job.objects.bulk_create(parts, ignore_conflicts=True)

@@ -14,17 +14,19 @@ from django.shortcuts import get_object_or_404, render
 
 from portal.accounts.models import User
 from portal.accounts.requests import Request
-from portal.projects.models import Membership, Project, Role
+from portal.projects.models import Assignment, Membership, Project, Role, Vessel
 
 Row = TypeVar("Row", bound=Model)
 
 
-def visible(user: User, model: type[Row], role: Role = Role.VIEWER) -> QuerySet[Row]:
-    return _rows(user, model, role, deleted=False)
+def visible(user: User, rows: type[Row] | QuerySet[Row], role: Role = Role.VIEWER) -> QuerySet[Row]:
+    """Of a model's rows, or of those already narrowed down, the ones that this user may reach."""
+    among = rows if isinstance(rows, QuerySet) else rows._default_manager.all()
+    return among.filter(**_lookups(user, among.model, role, deleted=False))
 
 
 def in_trash(user: User, model: type[Row], role: Role = Role.EDITOR) -> QuerySet[Row]:
-    return _rows(user, model, role, deleted=True)
+    return model._default_manager.filter(**_lookups(user, model, role, deleted=True))
 
 
 def reach(user: User, model: type[Row], pk: int, role: Role = Role.VIEWER) -> Row:
@@ -33,6 +35,14 @@ def reach(user: User, model: type[Row], pk: int, role: Role = Role.VIEWER) -> Ro
     if role > Role.VIEWER and not visible(user, model, role).filter(pk=pk).exists():
         raise PermissionDenied(f"This needs the role of {role.label.lower()} in the project.")
     return found
+
+
+def editable_vessels(user: User) -> QuerySet[Vessel]:
+    """A vessel's facts change results wherever it works, so it takes an editor of them all."""
+    own = visible(user, Assignment, Role.EDITOR)
+    live = Assignment.objects.filter(deleted_at=None, project__deleted_at=None)
+    others = live.exclude(pk__in=own)
+    return Vessel.objects.filter(assignments__in=own).exclude(assignments__in=others).distinct()
 
 
 def role_in(user: User, project: Project) -> Role:
@@ -52,13 +62,13 @@ def project_page(
     return render(request, template, {**shared, **(context or {})}, status=status)
 
 
-def _rows(user: User, model: type[Row], role: Role, *, deleted: bool) -> QuerySet[Row]:
+def _lookups(user: User, model: type[Model], role: Role, *, deleted: bool) -> dict[str, Any]:
     projects = Membership.objects.filter(user=user, role__gte=role).values("project")
     lookups: dict[str, Any] = {f"{_path(model) or 'pk'}__in": projects}
     for prefix, step in _steps(model):
         if hasattr(step, "deleted_at"):
             lookups[f"{prefix}deleted_at__isnull"] = not (deleted and step is model)
-    return model._default_manager.filter(**lookups)
+    return lookups
 
 
 def _path(model: Any) -> str:

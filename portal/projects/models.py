@@ -115,6 +115,7 @@ class Assignment(Deletable):
     vessel = models.ForeignKey(Vessel, models.PROTECT, related_name="assignments")
 
     class Meta:
+        verbose_name = "vessel"
         constraints = [models.UniqueConstraint(fields=["project", "vessel"], name="assigned_once")]
 
     def __str__(self) -> str:

@@ -1,1 +1,148 @@
+from typing import Any, ClassVar
 
+from django.conf import settings
+from django.db import models
+from django.http import Http404
+from django.urls import reverse
+
+from analytics.errors import InputError
+from analytics.results.result import Result
+from analytics.results.words import error_unit, listed
+from analytics.studies.options import StudyOptions, parse_options
+from analytics.studies.registry import get_study
+from analytics.studies.study import Study
+from portal.datasets.models import Dataset, LogVersion
+from portal.files import read, remove_folder_with
+from portal.jobs.models import Job
+from portal.projects.models import Deletable, Project
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def for_list(self) -> "RunQuerySet":
+        return self.select_related("job", "created_by", "dataset__assignment__vessel")
+
+    def finished(self) -> "RunQuerySet":
+        return self.filter(job__state=Job.State.DONE)
+
+
+class Run(Deletable):
+    """One study on one version of a log."""
+
+    project_path: ClassVar[str] = "dataset__assignment__project"
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
+    version = models.ForeignKey(LogVersion, models.RESTRICT, related_name="runs")
+    kind = models.CharField(max_length=40)
+    title = models.CharField(max_length=200)
+    # What the engineer chose, and what the vessel and the project supplied at the time.
+    options = models.JSONField(default=dict)
+    facts = models.JSONField(default=dict)
+    protocol = models.CharField(max_length=20)
+    simulated = models.BooleanField(default=False)
+    # The test log may belong to another project, whose deleting it must not hold up.
+    test_version = models.ForeignKey(LogVersion, models.SET_NULL, null=True, related_name="+")
+    test_name = models.TextField(blank=True)
+    model_file = models.CharField(max_length=300, blank=True)
+    job = models.OneToOneField(Job, models.RESTRICT, related_name="run")
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    # What lists and dashboards show of the result, so that they open no file.
+    SUMMARY = "verdict target unit headline metrics best_model mae rmse r2 files size".split()  # noqa: SIM905
+    verdict = models.TextField(blank=True)
+    target = models.TextField(blank=True)
+    unit = models.TextField(blank=True)
+    headline = models.JSONField(default=list)
+    metrics = models.JSONField(default=list)
+    best_model = models.TextField(blank=True)
+    mae = models.FloatField(null=True)
+    rmse = models.FloatField(null=True)
+    r2 = models.FloatField(null=True)
+    # A file's own name -> its name in the store.
+    files = models.JSONField(default=dict)
+    size = models.PositiveBigIntegerField(default=0)
+
+    objects = RunQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.title} #{self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:run", args=[self.pk])
+
+    @property
+    def project(self) -> Project:
+        return self.dataset.project
+
+    @property
+    def folder(self) -> str:
+        return f"{self.project.folder}/runs/{self.pk}"
+
+    @property
+    def study(self) -> Study[Any]:
+        return get_study(self.kind)
+
+    @property
+    def parsed_options(self) -> StudyOptions:
+        options: StudyOptions = parse_options(self.study.options, self.facts | self.options)
+        return options
+
+    @property
+    def error_unit(self) -> str:
+        return error_unit(self.unit)
+
+    @property
+    def choices(self) -> str:
+        """What sets this run apart from one with the defaults, beyond its target and protocol."""
+        shown = [
+            f"{name.replace('_', ' ')} {option_text(value, most=2)}"
+            for name, value in sorted(self.options.items())
+            if name not in ("target", "protocol")
+        ]
+        return ", ".join([*shown, *([f"tested on {self.test_name}"] if self.test_name else [])])
+
+    def attached_test_version(self) -> LogVersion | None:
+        if self.test_name and self.test_version is None:
+            raise InputError(f"The log to test on, {self.test_name}, is no longer there.")
+        return self.test_version
+
+    def stored_name(self, name: str) -> str:
+        if name not in self.files:
+            raise Http404
+        return str(self.files[name])
+
+    def read(self, name: str) -> bytes:
+        return read(self.stored_name(name))
+
+    def result(self) -> Result:
+        return Result.from_json(self.read("result.json"))
+
+    def summarise(self, result: Result) -> None:
+        self.verdict = result.findings[0] if result.findings else ""
+        self.target, self.unit = result.target, result.unit
+        self.headline = [
+            {"name": name, "value": result.headline[name], **label.model_dump()}
+            for name, label in result.headline_labels.items()
+        ]
+        self.metrics = result.tables.get("metrics", [])
+        scored: list[Any] = [row for row in self.metrics if row.get("mae") is not None]
+        if scored:
+            best = min(scored, key=lambda row: row["mae"])
+            self.best_model = best["model"]
+            self.mae, self.rmse, self.r2 = best["mae"], best["rmse"], best["r2"]
+
+
+remove_folder_with(Run)
+
+
+def option_text(value: Any, most: int = 6) -> str:
+    if isinstance(value, list):
+        return listed([option_text(item) for item in value], most) or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "–" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,64 @@
+from typing import Any
+
+from django import forms
+
+from analytics.logs.facts import Facts
+from portal.accounts.models import User
+from portal.forms import validated
+from portal.projects.models import Project, Role, Vessel
+
+
+class FactsForm(forms.ModelForm):  # type: ignore[type-arg]
+    """A fact is refused here if the studies that it reaches would refuse it."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.rules = Facts
+        for name, field in self.fields.items():
+            if name in self.rules.model_fields and not field.help_text:
+                field.help_text = self.rules.model_fields[name].description or ""
+
+    def clean(self) -> None:
+        given = {
+            name: value
+            for name, value in self.cleaned_data.items()
+            if name in self.rules.model_fields and value not in (None, "")
+        }
+        validated(self, self.rules, given)
+
+    @property
+    def facts_changed(self) -> bool:
+        return bool(set(self.changed_data) & set(self.instance.FACTS))
+
+
+class ProjectForm(FactsForm):
+    class Meta:
+        model = Project
+        fields = ["name", "description", *Project.FACTS]
+
+
+class VesselForm(FactsForm):
+    class Meta:
+        model = Vessel
+        fields = ["name", *Vessel.FACTS]
+        help_texts = {"pump_layout": "Such as: one underwater pump, two inboard."}
+
+
+class RoleForm(forms.Form):
+    role = forms.TypedChoiceField(
+        choices=Role.choices,
+        coerce=int,
+        initial=Role.EDITOR,
+        help_text="Viewers read. Editors also upload and run studies. Owners also manage members.",
+    )
+
+
+class MemberForm(RoleForm):
+    field_order = ["username"]
+    username = forms.CharField(label="User name", help_text="Of someone who has an account.")
+
+    def clean_username(self) -> User:
+        user = User.objects.filter(username=self.cleaned_data["username"], is_active=True).first()
+        if user is None:
+            raise forms.ValidationError("No one has this user name.")
+        return user

@@ -1,0 +1,1 @@
+"""The sample project: two simulated dredgers, with a study already running."""

@@ -1,0 +1,49 @@
+// The few behaviours that pages ask for with data attributes.
+"use strict";
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("change", ({ target }) => {
+  if ("submit" in target.dataset) target.form.requestSubmit();
+});
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.dataset.copy) return;
+  // Browsers keep the clipboard from pages that are not served over TLS or from loopback.
+  if (!navigator.clipboard) return prompt("Copy this:", target.dataset.copy);
+  await navigator.clipboard.writeText(target.dataset.copy);
+  target.textContent = "Copied";
+});
+
+// <input data-filter="#list"> hides the children of the list that lack its text.
+document.addEventListener("input", ({ target }) => {
+  if (!target.dataset.filter) return;
+  const wanted = target.value.toLowerCase();
+  for (const item of document.querySelector(target.dataset.filter).children) {
+    item.hidden = !item.textContent.toLowerCase().includes(wanted);
+  }
+});
+
+// A field inside a closed fold cannot be pointed at when it is wrong.
+document.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+
+// <button data-needs-ticks="2"> is disabled until that many boxes of its form are ticked.
+function countTicks() {
+  for (const button of document.querySelectorAll("[data-needs-ticks]")) {
+    button.disabled = !(button.form?.querySelectorAll("input:checked").length >= button.dataset.needsTicks);
+  }
+}
+addEventListener("pageshow", countTicks);
+document.addEventListener("change", countTicks);
+
+function closeMenus({ target, key }) {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (key === "Escape" && menu.contains(target)) menu.firstElementChild.focus();
+    if (key === "Escape" || !menu.contains(target)) menu.open = false;
+  }
+}
+document.addEventListener("click", closeMenus);
+document.addEventListener("keyup", closeMenus);
