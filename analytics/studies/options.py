@@ -50,6 +50,11 @@ class StudyOptions(Facts):
         1, ge=1, le=20, title="Repeats", description="How many seeds each model is trained with."
     )
 
+    @property
+    def facts(self) -> Facts:
+        """The facts alone, so that a fit that needs no more is not repeated for other options."""
+        return Facts(**{name: getattr(self, name) for name in Facts.model_fields})
+
 
 Options = TypeVar("Options", bound=StudyOptions)
 
