@@ -1,11 +1,13 @@
 """The density gauge's reading, from whichever of its channels the log has."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
+from analytics.logs.channels.derive import derive
 from analytics.logs.channels.facts import ResolvedFacts, resolve_facts
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
@@ -20,9 +22,10 @@ LEAST_DENSITY = 0.9
 
 @dataclass(frozen=True)
 class Gauge:
-    """Densities are in t/m³ and the flow in m³/h, for each row, without spikes."""
+    """Densities are in t/m³ and the flow in m³/h, for each row. Only `logged` has spikes."""
 
     channel: Channel
+    logged: Floats
     density: Floats
     water: Floats
     soil: Floats
@@ -33,9 +36,26 @@ class Gauge:
         return slurry.concentration(density, self.water, self.soil)
 
 
+def field_log(log: Log, facts: Facts, ignore: Iterable[str]) -> Log:
+    """The log without the ignored channels, and with what follows from the rest by these facts."""
+    return derive(log.without([log.channel(name).name for name in ignore]), facts)
+
+
+def field_sources(log: Log, roles: Iterable[str]) -> list[str]:
+    """The headers of the logged channels that lie behind these roles."""
+    channels = filter(None, map(log.with_role, roles))
+    return [name for channel in channels for name in channel.computed_from or [channel.name]]
+
+
 def gauge_channel(log: Log) -> Channel | None:
-    logged = (log.with_role(role) for role in GAUGE_ROLES)
+    """Production tells the density only where the flow is known."""
+    logged = map(log.with_role, GAUGE_ROLES if log.with_role("flow") else GAUGE_ROLES[:2])
     return next((channel for channel in logged if channel and not channel.computed_from), None)
+
+
+def require_clock(log: Log) -> None:
+    if log.clock.kind == "rows":
+        raise InputError("This log has no clock, so it shows neither hours nor cubic metres.")
 
 
 def read_gauge(log: Log, facts: Facts) -> Gauge:
@@ -43,10 +63,9 @@ def read_gauge(log: Log, facts: Facts) -> Gauge:
     if channel is None or channel.role is None:
         raise InputError(
             "No channel of this log is known to come from a density gauge. "
-            "Give one the role of mixture density, concentration or production."
+            "Give one the role of mixture density or concentration."
         )
-    if log.clock.kind == "rows":
-        raise InputError("This log has no clock, so it shows neither hours nor cubic metres.")
+    require_clock(log)
     known = resolve_facts(log, facts)
     water, soil = (_setting(log, known, name) for name in ("water_density", "soil_density"))
     flow = _flow(log, known.pipe_diameter)
@@ -57,8 +76,8 @@ def read_gauge(log: Log, facts: Facts) -> Gauge:
         own_soil = soil if "soil_density" in own.assumed else _setting(log, own, "soil_density")
         whole = 100 if channel.role == "concentration" else np.where(flow > 0, flow, np.nan)
         reading = slurry.mixture_density(reading / whole, water, own_soil)
-    density = despiked(np.where(reading < LEAST_DENSITY, np.nan, reading))
-    return Gauge(channel, density, water, soil, flow, known)
+    reading = np.where(reading < LEAST_DENSITY, np.nan, reading)
+    return Gauge(channel, reading, despiked(reading), water, soil, flow, known)
 
 
 def _setting(log: Log, known: ResolvedFacts, name: str) -> Floats:
@@ -71,6 +90,10 @@ def _setting(log: Log, known: ResolvedFacts, name: str) -> Floats:
 def _flow(log: Log, diameter: float | None) -> Floats:
     """By velocity and diameter where both are known, else as logged. A trickle counts as none."""
     flow = despiked(readings(log, "flow"))
+    if not log.with_role("flow") and log.with_role("production"):
+        share = despiked(readings(log, "concentration")) / 100
+        flow = despiked(readings(log, "production") / np.where(share > 0.02, share, np.nan))
+        flow = interpolated(log.time, flow)
     if diameter:
         by_velocity = slurry.flow(despiked(readings(log, "flow_velocity")), diameter)
         flow = np.where(np.isnan(by_velocity), flow, by_velocity)

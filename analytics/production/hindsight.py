@@ -8,8 +8,8 @@ from analytics.production import states
 from analytics.production.signals import despiked, runs
 from analytics.production.states import LONGEST_SPUD_CHANGE, PAUSE, State, readings
 
-# The carriage comes back by more than this many metres in a spud change.
-LEAST_STROKE = 1.0
+# In a spud change the carriage comes back by more than this share of its stroke, and a metre.
+LEAST_RETURN = 0.55
 # Concentrations below the first are water; above the second, soil beyond doubt.
 TRACE, PLAINLY_SOIL = 0.02, 0.08
 
@@ -25,21 +25,24 @@ def reviewed_states(log: Log, concentration: Floats | None = None) -> Indices:
     if concentration is not None:
         unseen = ~states.swing_logged(log)
         idle |= unseen & _lasting(log, concentration < TRACE, PAUSE)
-        idle &= ~_lasting(log, concentration > PLAINLY_SOIL, 2 * PAUSE)
+        idle &= ~_lasting(log, idle & (concentration > PLAINLY_SOIL), 2 * PAUSE)
     codes = np.where(idle, State.PUMPING_WATER, State.DREDGING)
     carriage = despiked(readings(log, "carriage_travel"))
+    known = carriage[np.isfinite(carriage)]
+    stroke = np.ptp(np.quantile(known, [0.02, 0.98])) if len(known) else np.nan
+    returns = carriage / max(LEAST_RETURN * stroke, 1)
     for pause in runs(idle):
-        codes[pause][_spud_change(log.time, carriage, cutter_off, pause)] = State.SPUD_CHANGE
+        codes[pause][_spud_change(log.time, returns, cutter_off, pause)] = State.SPUD_CHANGE
     return np.where(pumping, codes, State.STOPPED)
 
 
-def _spud_change(time: Floats, carriage: Floats, cutter_off: Mask, pause: slice) -> Mask:
-    """Which rows of a pause are a spud change."""
+def _spud_change(time: Floats, returns: Floats, cutter_off: Mask, pause: slice) -> Mask:
+    """Which rows of a pause are a spud change. `returns` is the travel, in least returns."""
     early = time[pause] - time[pause.start] <= LONGEST_SPUD_CHANGE
-    travel = carriage[max(0, pause.start - 3) : pause.stop + 1]
+    travel = returns[max(0, np.searchsorted(time, time[pause.start] - PAUSE) - 1) : pause.stop + 1]
     if np.isnan(travel).all():
         return early.all() & ~cutter_off[pause]
-    returned = np.nanmax(np.fmax.accumulate(travel) - travel) > LEAST_STROKE
+    returned = np.nanmax(travel) - np.nanmin(travel) > 1
     # A long pause may begin with a spud change, which has ended once the cutter is stopped.
     return np.asarray(returned & (early.all() | early & ~cutter_off[pause]))
 

@@ -14,6 +14,7 @@ from analytics.physics.pipeline import travelled
 
 PUMP_SPEEDS = ("ladder_pump_speed", "pump1_speed", "pump2_speed")
 SWING_ROLES = ("swing_speed", "swing_angle", "heading")
+STATE_ROLES = ("flow_velocity", *PUMP_SPEEDS, "cutter_speed", *SWING_ROLES)
 
 LEAST_VELOCITY = 1.0  # m/s
 LEAST_PUMP_SPEED = 100  # rpm

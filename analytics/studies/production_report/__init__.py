@@ -1,0 +1,1 @@
+"""The options of the production study, and the sections of its page."""

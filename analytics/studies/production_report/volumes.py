@@ -1,0 +1,164 @@
+"""Cubic metres by day, shift, hour and swing."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from analytics.results import charts
+from analytics.results.words import counted, duration, listed, number
+from analytics.studies.production_report.page import Page, rows_of
+
+Columns = dict[str, str | tuple[str, str]]
+
+KINDS = {"measured_m3": "Measured", "corrected_m3": "Corrected", "filled_m3": "Sensor estimate"}
+VOLUME_COLUMNS: Columns = {
+    "volume_m3": ("Volume", "m³"),
+    **{key: (name, "m³") for key, name in KINDS.items()},
+    "dredging_h": ("Dredging", "h"),
+    "unlogged_h": ("Unlogged", "h"),
+}
+SHIFT_COLUMNS: Columns = {"swings": "Swings", "per_swing": ("Per swing", "m³")}
+MOST_BARS = 100
+# A shift is compared with others only if this share of it was metered.
+LEAST_SHIFT_SHARE = 0.9
+
+
+def add_volumes(page: Page, faults: int) -> None:
+    total, result = page.total, page.result
+    page.say(_verdict(page))
+    result.add_headline("volume_m3", total["volume_m3"], "Volume", "m³")
+    result.add_headline("rate", total["rate"], "Rate while dredging", "m³/h")
+    result.add_headline("gauge_faults", faults)
+    for key in (*KINDS, "excluded_m3", "logged_h", "unlogged_h", "unmetered_h"):
+        result.add_headline(key, total[key])
+    if math.isfinite(total["volume_m3"]):
+        _add_sources(page, faults)
+        _add_chart(page)
+    else:
+        page.wants["Cubic metres"] = _volume_needs(page)
+    note = "A dash is time with no figure, not zero. Unlogged hours include those beyond the log."
+    _add_table(page, "days", "Volume per day", "Day", page.days, note)
+    _add_table(page, "shifts", "Volume per shift", "Shift from", page.shifts)
+
+
+def add_hourly_table(page: Page) -> None:
+    _add_table(page, "hours", "Volume per hour", "Hour from", page.hours)
+
+
+def add_swings(page: Page) -> None:
+    if math.isnan(page.total["swings"]):
+        page.wants["Swings"] = "A channel of swing angle, heading or carriage travel."
+        return
+    count = int(page.total["swings"])
+    page.result.add_headline("swings", count, "Swings")
+    page.result.add_headline("per_swing", page.total["per_swing"], "Per swing", "m³")
+    ends = page.log.time[page.ledger.swing_ends > 0]
+    swings = page.ledger.totals(ends[:-1], ends[1:])
+    whole = swings["hours"] - swings["metered_h"] < 0.01
+    volumes = swings["volume_m3"].where(whole)
+    if volumes.count() < 2:
+        return
+    low, usual, high = (number(volume) for volume in volumes.quantile([0.1, 0.5, 0.9]))
+    page.say(f"A swing typically gave {usual} m³, and eight in ten gave {low} to {high} m³.")
+    chart = charts.lines(np.arange(2, count + 1), {"Swing": volumes}, "Swing", "Volume (m³)")
+    page.result.add_figure("swings", "Volume of each swing", chart, "Wholly metered swings only.")
+
+
+def add_shift_comparison(page: Page) -> None:
+    shifts = page.shifts
+    metered = shifts["metered_h"]
+    pace = (shifts["volume_m3"] / metered)[metered >= LEAST_SHIFT_SHARE * shifts["hours"]].dropna()
+    if len(pace) < 2:
+        page.wants["Best and worst shift"] = "Two shifts, each at least 90% logged and metered."
+        return
+    best, worst = rows_of(shifts.loc[pace.sort_values(ascending=False).index[[0, -1]]])
+    told = [
+        f"from {shift['period']}, gave {number(shift['volume_m3'], 0)} m³ in "
+        f"{shift['dredging_h']:.1f} hours of dredging"
+        + (f" at {number(shift['rate'], 0)} m³/h" if math.isfinite(shift["rate"]) else "")
+        for shift in (best, worst)
+    ]
+    page.say(f"The best shift, {told[0]}; the worst, {told[1]}.")
+    columns: Columns = {
+        "rank": "Shift",
+        "period": "From",
+        "volume_m3": ("Volume", "m³"),
+        "dredging_h": ("Dredging", "h"),
+        "rate": ("Rate", "m³/h"),
+        "concentration": ("Concentration", "%"),
+        "flow": ("Flow", "m³/h"),
+    }
+    rows = [best | {"rank": "Best"}, worst | {"rank": "Worst"}]
+    note = "By volume per logged hour. Rate, concentration and flow are those while dredging."
+    title = "Best and worst shift"
+    page.result.add_table("best_and_worst", title, columns | SHIFT_COLUMNS, rows, note)
+
+
+def _verdict(page: Page) -> str:
+    total = page.total
+    logged = duration(3600 * total["logged_h"])
+    work = f"{number(total['dredging_h'], 1)} hours of dredging"
+    if math.isfinite(total["swings"]):
+        work += f" and {counted(int(total['swings']), 'swing')}"
+    if math.isnan(total["volume_m3"]):
+        return f"The log's {logged} show {work}, but no volume. It needs: {_volume_needs(page)}"
+    least = "At least " if total["unmetered_h"] > 0.01 * total["logged_h"] else ""
+    return f"{least}{number(total['volume_m3'], 0)} m³ were dredged in {logged} logged, in {work}."
+
+
+def _volume_needs(page: Page) -> str:
+    if not page.log.with_role("flow_velocity") and not page.log.with_role("flow"):
+        return "A channel of flow or flow velocity."
+    if not page.log.with_role("flow"):
+        return "The pipe diameter (the option pipe_diameter, in m)."
+    return "Readings of a density gauge and a flow meter, or a sensor trained on this vessel."
+
+
+def _add_sources(page: Page, faults: int) -> None:
+    total = page.total
+    if faults:
+        kinds = ("measured", "corrected for the gauge's errors", "estimated by a sensor")
+        parts = [
+            f"{number(total[key], 0)} m³ {kind}"
+            for key, kind in zip(KINDS, kinds, strict=True)
+            if total[key]
+        ]
+        found = f"The gauge had {counted(faults, 'fault')}, which the gauge check lists"
+        page.say(f"{found}. The volume is made up of {listed(parts) or 'nothing'}.")
+    if total["unmetered_h"] > 1 / 60:
+        page.say(
+            f"For {duration(3600 * total['unmetered_h'])} the pumps ran with no density or no "
+            "flow to go by. What was dredged then is not in the volume."
+        )
+    if total["unlogged_h"] > 1 / 60:
+        unlogged = duration(3600 * total["unlogged_h"])
+        page.say(f"The log has gaps of {unlogged} in all, for which nothing is counted.")
+    if total["excluded_h"]:
+        page.say(
+            f"The periods that were ruled out hold {duration(3600 * total['excluded_h'])} and, "
+            f"by the gauge, {number(total['excluded_m3'], 0)} m³. Neither is in the totals."
+        )
+
+
+def _add_chart(page: Page) -> None:
+    choices = (("hour", page.hours), ("shift", page.shifts), ("day", page.days))
+    name, table = next((each for each in choices if len(each[1]) <= MOST_BARS), choices[-1])
+    series = {kind: table[key] for key, kind in KINDS.items() if page.total[key]}
+    chart = charts.bars(list(table["period"]), series, "", "Volume (m³)", stacked=True)
+    # Dates read better on a time axis than as a hundred categories.
+    if page.calendar.clock.kind == "dates":
+        chart.layout["xaxis"]["type"] = "date"
+    chart.layout["xaxis"]["title"] = {"text": f"Start of the {name}"}
+    page.result.add_figure("volume", f"Volume per {name}", chart)
+
+
+def _add_table(
+    page: Page, name: str, title: str, heading: str, table: pd.DataFrame, note: str = ""
+) -> None:
+    columns: Columns = {"period": heading, **VOLUME_COLUMNS}
+    if page.total["unmetered_h"] > 1 / 60:
+        columns["unmetered_h"] = ("Unmetered", "h")
+    if page.total["excluded_h"]:
+        columns["excluded_m3"] = ("Ruled out", "m³")
+    page.result.add_table(name, title, columns | SHIFT_COLUMNS, rows_of(table), note)
