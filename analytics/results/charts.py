@@ -62,9 +62,9 @@ def time_lines(
     def thinned(values: ArrayLike) -> dict[str, Any]:
         y = np.asarray(values, dtype=float)
         rows = _peak_rows(y)
-        # A line breaks where the clock pauses, or where every row between two points is missing.
+        # A line breaks where the clock pauses, or where most rows between two points are missing.
         present = np.cumsum(np.isfinite(y))[rows]
-        hole = (np.diff(rows) > 1) & (np.diff(present) == 1)
+        hole = np.diff(rows) >= 2 * np.diff(present)
         breaks = np.flatnonzero(hole | (np.diff(segment[rows]) > 0)) + 1
         x = np.insert(time[rows], breaks, time[rows][breaks])
         return {"x": times(clock, x), "y": numbers(np.insert(y[rows], breaks, np.nan))}

@@ -18,6 +18,9 @@ SERIES = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, OLIVE, INDIGO)
 FIXED = {
     "Measured": GREY,
     "Gauge": GREY,
+    "Unlogged": GREY,
+    "Corrected": ORANGE,
+    "Sensor estimate": BLUE,
     "Training mean": OLIVE,
     "Last value": OLIVE,
     "Ridge": ORANGE,

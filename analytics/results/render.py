@@ -12,6 +12,14 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from analytics.results import words
+from analytics.results.document import (
+    Document,
+    FigurePart,
+    FindingsPart,
+    NumbersPart,
+    Part,
+    TablePart,
+)
 from analytics.results.result import Cell, Chart, Figure, Label, Result
 from analytics.results.tables import Table, table_of
 
@@ -45,11 +53,33 @@ def result_html(result: Result, table_address: TableAddress | None = None) -> Ma
         for block in result.blocks
     ]
     numbers = [(label, result.headline[name]) for name, label in result.headline_labels.items()]
-    return _render("result.html", result=result, headline=headline_html(numbers), blocks=blocks)
+    lead = findings_html(result.findings, result.cautions) + headline_html(numbers)
+    return _render("result.html", result=result, lead=lead, blocks=blocks)
 
 
-def headline_html(numbers: Iterable[tuple[Label, float]]) -> Markup:
-    return _render("headline.html", numbers=list(numbers))
+def document_html(document: Document) -> Markup:
+    return _render("document.html", document=document, parts=map(part_html, document.parts))
+
+
+def part_html(part: Part) -> Markup:
+    match part:
+        case FindingsPart():
+            return findings_html(part.findings, part.cautions)
+        case NumbersPart():
+            return headline_html(part.numbers, part.cautions)
+        case TablePart():
+            return table_html(part.table)
+        case FigurePart():
+            return figure_html(part.figure, part.cautions)
+    return _render("text.html", part=part)
+
+
+def findings_html(findings: Sequence[str], cautions: Sequence[str] = ()) -> Markup:
+    return _render("findings.html", findings=findings, cautions=cautions)
+
+
+def headline_html(numbers: Iterable[tuple[Label, float]], cautions: Sequence[str] = ()) -> Markup:
+    return _render("headline.html", numbers=list(numbers), cautions=cautions)
 
 
 def figure_html(figure: Figure, cautions: Sequence[str] = ()) -> Markup:

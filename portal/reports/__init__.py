@@ -1,0 +1,1 @@
+"""Reports: drafted from results, frozen as numbered versions, and shared."""
