@@ -38,6 +38,10 @@ class Description(BaseModel):
     channels: tuple[Channel, ...]
     delays: tuple[Period, ...] = ()
     data_hash: str = ""
+    # For appending. The digests of the undated files within, so that none is added twice, and
+    # the wall-clock times from which rows were moved an hour on because the clock went back.
+    undated_files: tuple[str, ...] = ()
+    clock_changes: tuple[float, ...] = ()
 
 
 def open_log(path: Path) -> Log:
@@ -89,10 +93,9 @@ def write_log(log: Log, path: Path) -> None:
     """Stores the channels under their names and units; roles are understood afresh on opening."""
     channels = tuple(Channel(name=c.name, unit=c.unit) for c in log.channels)
     columns = [log.columns[name] for name in log.names]
-    size = group_rows(len(channels))
     blocks = (
-        (log.time[at : at + size], np.array([c[at : at + size] for c in columns], dtype=float))
-        for at in range(0, len(log), size)
+        (log.time[rows], np.array([column[rows] for column in columns], dtype=float))
+        for rows in row_groups(len(log), len(channels))
     )
     write_blocks(blocks, Description(clock=log.clock, channels=channels, delays=log.delays), path)
 
@@ -101,10 +104,16 @@ def group_rows(channels: int) -> int:
     return max(1, min(GROUP_ROWS, GROUP_CELLS // max(channels, 1)))
 
 
+def row_groups(rows: int, channels: int) -> list[slice]:
+    size = group_rows(channels)
+    return [slice(first, first + size) for first in range(0, rows, size)]
+
+
 def write_blocks(blocks: Iterable[Block], description: Description, path: Path) -> str:
     """Returns the data hash. Every block but the last has `group_rows` rows."""
     schema = _schema(description)
-    digest = hashlib.sha256(description.model_dump_json(exclude={"version"}).encode())
+    meaning = description.model_dump_json(include={"clock", "channels", "delays"})
+    digest = hashlib.sha256(meaning.encode())
     with pq.ParquetWriter(
         path,
         schema,

@@ -5,11 +5,15 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from analytics.errors import InputError
+
 DateOrder = Literal["day-first", "month-first", "year-first"]
 TimeUnit = Literal[
     "seconds", "milliseconds", "minutes", "hours", "days", "epoch", "spreadsheet-date"
 ]
 NO_CLOCK = "none"
+SPARE_COLUMNS = 50
+_SIZES = (("GB", 10**9), ("MB", 10**6), ("kB", 10**3), ("bytes", 1))
 
 
 class ReadOptions(BaseModel):
@@ -74,6 +78,23 @@ class Limits(BaseModel):
     unpacked_bytes: int = 20 * 10**9
     channels: int = 2000
     # A sheet and a JSON document are held in memory whole.
-    workbook_cells: int = 30_000_000
+    workbook_cells: int = 20_000_000
     json_bytes: int = 200 * 10**6
     archive_files: int = 10_000
+
+    def check_width(self, columns: int, name: str) -> None:
+        """Refuses early what cannot be within the limit, even if some columns are clocks."""
+        if columns > self.channels + SPARE_COLUMNS:
+            self.check_channels(columns - 1, name)
+
+    def check_channels(self, count: int, name: str) -> None:
+        if count > self.channels:
+            raise InputError(
+                f"{name} has {count:,} channels, past the limit of {self.channels:,} channels. "
+                "Export fewer."
+            )
+
+
+def size_text(size: int) -> str:
+    unit, factor = next((u, f) for u, f in _SIZES if size >= f or f == 1)
+    return f"{size / factor:.3g} {unit}"

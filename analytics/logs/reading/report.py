@@ -1,12 +1,19 @@
 """What the reader understood, what it could not use, and what it has to ask."""
 
+from collections.abc import Sequence
+
 from pydantic import BaseModel
 
+from analytics.arrays import Indices
 from analytics.errors import InputError
 from analytics.logs.clock import Clock
 
 # How many line numbers a problem keeps.
 LINES_KEPT = 10
+
+
+class NotALogError(InputError):
+    """The file holds no readings. In an archive or a workbook it is passed over."""
 
 
 class QuestionError(InputError):
@@ -69,6 +76,26 @@ class FileReading(BaseModel):
     problems: list[Problem] = []
     notes: list[str] = []
 
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
+    def problem(
+        self,
+        cause: str,
+        lines: Indices | Sequence[int],
+        column: str | None = None,
+        example: str = "",
+    ) -> None:
+        if not len(lines):
+            return
+        known = next((p for p in self.problems if (p.cause, p.column) == (cause, column)), None)
+        if known is None:
+            known = Problem(cause=cause, column=column, example=shortened(example))
+            self.problems.append(known)
+        known.count += len(lines)
+        known.lines = sorted({*known.lines, *map(int, lines[:LINES_KEPT])})[:LINES_KEPT]
+
 
 class ChannelReading(BaseModel):
     name: str
@@ -89,3 +116,9 @@ class Reading(BaseModel):
     # What joining the files did.
     notes: list[str] = []
     data_hash: str
+
+
+def shortened(text: str, length: int = 60) -> str:
+    """A cell as a message may quote it: short, and with nothing that a terminal would obey."""
+    shown = "".join(c if c.isprintable() else " " for c in text[:length]).strip()
+    return shown + "…" * (len(text) > length)
