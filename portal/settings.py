@@ -28,6 +28,7 @@ INSTALLED_APPS = [
     "portal.datasets",
     "portal.studies",
     "portal.sample",
+    "portal.reports",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",

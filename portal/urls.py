@@ -11,4 +11,5 @@ urlpatterns = [
     path("", include("portal.jobs.urls")),
     path("", include("portal.studies.urls")),
     path("", include("portal.sample.urls")),
+    path("", include("portal.reports.urls")),
 ]

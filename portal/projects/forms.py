@@ -2,10 +2,13 @@ from typing import Any
 
 from django import forms
 
-from analytics.logs.facts import Facts
+from analytics.studies.production_report.options import ProductionOptions
 from portal.accounts.models import User
 from portal.forms import validated
 from portal.projects.models import Project, Role, Vessel
+
+# The production study takes every fact, and so states every fact's meaning and bounds.
+FACTS = ProductionOptions.model_fields
 
 
 class FactsForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -13,18 +16,17 @@ class FactsForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.rules = Facts
         for name, field in self.fields.items():
-            if name in self.rules.model_fields and not field.help_text:
-                field.help_text = self.rules.model_fields[name].description or ""
+            if name in FACTS and not field.help_text:
+                field.help_text = FACTS[name].description or ""
 
     def clean(self) -> None:
         given = {
             name: value
             for name, value in self.cleaned_data.items()
-            if name in self.rules.model_fields and value not in (None, "")
+            if name in FACTS and value not in (None, "")
         }
-        validated(self, self.rules, given)
+        validated(self, ProductionOptions, given)
 
     @property
     def facts_changed(self) -> bool:
@@ -35,6 +37,10 @@ class ProjectForm(FactsForm):
     class Meta:
         model = Project
         fields = ["name", "description", *Project.FACTS]
+        widgets = {
+            "time_zone": forms.TextInput({"placeholder": "Such as Asia/Shanghai"}),
+            "shift_starts": forms.TextInput({"placeholder": FACTS["shift_starts"].default}),
+        }
 
 
 class VesselForm(FactsForm):

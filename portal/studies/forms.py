@@ -119,7 +119,8 @@ def _field_for(schema: Schema, channels: Sequence[Channel]) -> forms.Field:
     if kind in ("integer", "number"):
         number = forms.IntegerField if kind == "integer" else forms.FloatField
         return number(min_value=schema.get("minimum"), max_value=schema.get("maximum"))
-    return forms.CharField(max_length=2000)
+    widget = forms.Textarea({"rows": 3}) if schema.get("multiline") else None
+    return forms.CharField(max_length=schema.get("maxLength", 2000), widget=widget)
 
 
 def _one_of(values: Sequence[Any], blank: list[tuple[str, str]]) -> forms.Field:

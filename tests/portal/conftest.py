@@ -6,6 +6,8 @@ from django.utils.module_loading import autodiscover_modules
 from portal.accounts.models import User
 from portal.jobs import running
 from portal.projects.models import Assignment, Membership, Project, Role, Vessel
+from tests.portal.live import LivePortal, watched_page
+from tests.portal.simulated import add_simulated_log
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +26,11 @@ def project():
 def assignment(project):
     vessel = Vessel.objects.create(name="Heron", pipe_diameter=0.8)
     return Assignment.objects.create(project=project, vessel=vessel)
+
+
+@pytest.fixture
+def simulated_log(assignment):
+    return add_simulated_log(assignment)
 
 
 def signed_in(name, project=None, role=None):
@@ -61,3 +68,17 @@ def work_off():
     """Call it to run every queued job in this process, as a worker would."""
     autodiscover_modules("tasks")
     return lambda: running.work_off("test")
+
+
+@pytest.fixture
+def portal(tmp_path):
+    """A real `cutterhead serve` with its workers, on a database of its own."""
+    with LivePortal(tmp_path) as running_portal:
+        yield running_portal
+    assert "Traceback" not in running_portal.log
+
+
+@pytest.fixture
+def page(portal):
+    with watched_page(portal.url) as watched:
+        yield watched

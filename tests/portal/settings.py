@@ -8,7 +8,7 @@ import tempfile
 os.environ["CUTTERHEAD_DATA_DIR"] = tempfile.mkdtemp(prefix="cutterhead-tests-")
 atexit.register(shutil.rmtree, os.environ["CUTTERHEAD_DATA_DIR"], ignore_errors=True)
 
-from portal.settings import *  # noqa: F403
+from portal.settings import *  # noqa: E402, F403
 
 CELERY_BROKER_URL = "memory://"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,5 +1,7 @@
 """A project's runs: listed, sorted and compared."""
 
+import re
+
 from django.core.paginator import Paginator
 from django.db.models import F, QuerySet
 from django.http import FileResponse, Http404, HttpResponse
@@ -78,12 +80,16 @@ def side_by_side(request: Request, pk: int) -> HttpResponse:
 
 def table(request: Request, pk: int, name: str, extension: str) -> FileResponse:
     chosen = _chosen(request, reach(request.user, Project, pk))
+    if not all(run.job.done for run in chosen):
+        raise Http404
     return table_download(compare(chosen), name, extension, "comparison")
 
 
 def _chosen(request: Request, project: Project) -> list[Run]:
     asked = set(request.GET.getlist("run"))
-    if not 2 <= len(asked) <= MOST_COMPARED or not all(map(str.isdecimal, asked)):
+    if not 2 <= len(asked) <= MOST_COMPARED or not all(
+        re.fullmatch(r"\d{1,15}", pk) for pk in asked
+    ):
         raise InputError(f"Tick from 2 to {MOST_COMPARED} runs to compare them.")
     chosen = list(_runs_of(request, project).filter(pk__in=asked).order_by("pk"))
     if len(chosen) < len(asked):

@@ -1,0 +1,32 @@
+import json
+import logging
+
+from django.core.management import call_command
+
+from portal import files
+from portal.log_format import JsonFormatter
+
+
+def test_the_migrations_match_the_models():
+    call_command("makemigrations", check=True, dry_run=True)
+
+
+def test_the_log_holds_no_token_or_password():
+    text = "Error: /setup/f8669535e1ca9aac312b0feba714/ at redis://:hunter2@cache/0 in /runs/12/"
+    record = logging.LogRecord("portal", logging.ERROR, "", 0, text, (), None)
+    message = json.loads(JsonFormatter().format(record))["message"]
+    assert message == "Error: /setup/***/ at redis://***@cache/0 in /runs/12/"
+
+
+def test_a_store_that_is_not_a_folder_still_gives_workers_a_path(settings):
+    remote = {"BACKEND": "django.core.files.storage.InMemoryStorage"}
+    settings.STORAGES = settings.STORAGES | {"default": remote}
+    name = files.store("projects/1/logs/2/log.parquet", b"rows")
+    assert files.local_path(name).read_bytes() == b"rows"
+    files.remove_folder("projects/1")
+    assert not files.default_storage.exists(name)
+
+
+def test_a_download_name_cannot_break_out_of_its_header():
+    header = files.download(b"", '../产量"\r\nSet-Cookie: x.csv')["Content-Disposition"]
+    assert header == "attachment; filename*=utf-8''.._%E4%BA%A7%E9%87%8F___Set-Cookie_%20x.csv"
