@@ -6,6 +6,9 @@
 
 Windows that end on neighbouring rows repeat nearly all of each other's work. So a training sample
 is one window and the `stretch` rows from its end on, with the loss taken at each of them.
+
+A smooth channel moves so little from row to row that an LSTM is slow to notice. So it is also
+given those changes, standardised. A noisy channel's changes are noise, and are left out.
 """
 
 from collections.abc import Mapping
@@ -15,10 +18,14 @@ import numpy as np
 from pydantic import Field
 
 from analytics.arrays import Floats, Indices
-from analytics.models.model import Weights
+from analytics.models.model import Examples, Trained, Weights
 from analytics.models.network import Network, uniform
-from analytics.models.windows import Windows
+from analytics.models.windows import INPUT_LIMIT, Windows, thinned
 from analytics.progress import Progress
+
+# A channel is smooth if it carries on the way it was going this much more often than it turns.
+SMOOTH = 0.15
+SMOOTHNESS_ROWS = 4000
 
 
 class Lstm(Network):
@@ -28,6 +35,11 @@ class Lstm(Network):
     stretch: int = Field(5, ge=1)
     # Pass the last layer's output through ReLU before the readout.
     relu: bool = False
+    # Each smooth channel's column, and its usual change. Found in the training rows unless given.
+    changes: dict[int, float] | None = None
+    epochs: int = Field(20, ge=1)
+    epoch_steps: tuple[int, int] = (24, 200)
+    betas: tuple[float, float] = (0.8, 0.97)
     batch_size: int = Field(32, ge=1)
     learning_rate: float = Field(0.02, gt=0)
     weight_decay: float = Field(0.2, ge=0)
@@ -36,20 +48,28 @@ class Lstm(Network):
     def rows_per_sample(self) -> int:
         return self.stretch
 
+    def learn(
+        self, windows: Windows, examples: Examples, rng: np.random.Generator, progress: Progress
+    ) -> Trained:
+        if self.changes is not None:
+            return super().learn(windows, examples, rng, progress)
+        settled = self.model_copy(update={"changes": _smooth_channels(windows, examples.train)})
+        return settled.learn(windows, examples, rng, progress)
+
     def initial_weights(
         self, windows: Windows, train: Indices, rng: np.random.Generator, progress: Progress
     ) -> Weights:
         width, gates = self.width, 4 * self.width
         weights = {"readout": uniform(rng, width, width), "offset": uniform(rng, width, 1)}
         for layer in range(self.layers):
-            inputs = width if layer else windows.channels
+            inputs = width if layer else windows.channels + len(self.changes or {})
             weights[f"input{layer}"] = uniform(rng, max(width, inputs), gates, inputs)
             weights[f"hidden{layer}"] = uniform(rng, width, gates, width)
             weights[f"bias{layer}"] = uniform(rng, width, gates)
         return weights
 
     def samples(self, windows: Windows, rows: Indices) -> Floats:
-        return windows.at(rows, np.arange(1 - self.window, self.stretch))
+        return self._steps(windows, rows, self.stretch)
 
     def forward(self, weights: Mapping[str, Any], samples: Any) -> Any:
         import torch
@@ -70,17 +90,37 @@ class Lstm(Network):
 
     def estimate(self, weights: Weights, windows: Windows, rows: Indices) -> Floats:
         # Shaped (steps, features, rows), so that each gate is one run of memory.
-        states = windows.at(rows, np.arange(1 - self.window, 1)).transpose(1, 2, 0)
+        states = self._steps(windows, rows, 1).transpose(1, 2, 0)
         for n in range(self.layers):
             states = _layer(
                 states, weights[f"input{n}"], weights[f"hidden{n}"], weights[f"bias{n}"]
             )
         return np.asarray(self._read_out(weights, states[-1].T))
 
+    def _steps(self, windows: Windows, rows: Indices, stretch: int) -> Floats:
+        levels = windows.at(rows, np.arange(1 - self.window, stretch))
+        if not self.changes:
+            return levels
+        smooth = levels[:, :, sorted(self.changes)]
+        usual = np.array(
+            [self.changes[column] for column in sorted(self.changes)], dtype=np.float32
+        )
+        changes = np.diff(smooth, axis=1, prepend=smooth[:, :1]) / usual
+        return np.concatenate([levels, changes.clip(-INPUT_LIMIT, INPUT_LIMIT)], axis=2)
+
     def _read_out(self, weights: Mapping[str, Any], states: Any) -> Any:
         return (states.clip(min=0) if self.relu else states) @ weights["readout"] + weights[
             "offset"
         ]
+
+
+def _smooth_channels(windows: Windows, train: Indices) -> dict[int, float]:
+    changes = np.diff(windows.at(thinned(train, SMOOTHNESS_ROWS), np.arange(-2, 1)), axis=1)
+    before, now = changes[:, 0], changes[:, 1]
+    # By their signs, since the few large moves of a stop would make any channel look smooth.
+    persistence = np.mean(np.sign(before * now), axis=0)
+    smooth = np.flatnonzero(persistence > SMOOTH).tolist()
+    return {column: float(np.sqrt(np.mean(now[:, column] ** 2))) for column in smooth}
 
 
 def _layer(inputs: Floats, input_weight: Floats, hidden_weight: Floats, bias: Floats) -> Floats:

@@ -30,6 +30,8 @@ class Network(Model):
     rate_decay: float = Field(0, ge=0)
     # Warm the rate up, lower it along a cosine, and keep the epoch that validates best.
     anneal: bool = True
+    # How much of its running mean and mean square of the gradient Adam keeps at each step.
+    betas: tuple[float, float] = (0.9, 0.999)
     weight_decay: float = Field(0, ge=0)
 
     @property
@@ -60,7 +62,7 @@ class Network(Model):
 
 
 def uniform(rng: np.random.Generator, fan_in: int, *shape: int) -> Floats:
-    return (rng.uniform(-1, 1, shape) / np.sqrt(fan_in)).astype(np.float32)
+    return np.asarray(rng.uniform(-1, 1, shape) / np.sqrt(fan_in), dtype=np.float32)
 
 
 def dense_weights(sizes: Sequence[int], rng: np.random.Generator) -> Weights:
@@ -82,4 +84,4 @@ def through_dense(
 
 def sigmoid(values: Floats) -> Floats:
     """Through tanh, which cannot overflow."""
-    return 0.5 + 0.5 * np.tanh(0.5 * values)
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * values))

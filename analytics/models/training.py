@@ -32,7 +32,8 @@ def train(
     torch.set_num_threads(1)
     known = examples.measured(examples.train)
     objective = _Objective(network, windows, examples)
-    adam = Adam(network.initial_weights(windows, known, rng, progress), network.weight_decay)
+    initial = network.initial_weights(windows, known, rng, progress)
+    adam = Adam(initial, network.betas, network.weight_decay)
     fewest, most = network.epoch_steps
     steps = min(
         max(math.ceil(len(known) / network.rows_per_sample / network.batch_size), fewest), most

@@ -42,7 +42,7 @@ class Windows:
         values -= self._centre
         values /= self._spread
         values[np.isnan(values)] = 0
-        return values.clip(-INPUT_LIMIT, INPUT_LIMIT, out=values).astype(np.float32, copy=False)
+        return np.asarray(values.clip(-INPUT_LIMIT, INPUT_LIMIT, out=values), dtype=np.float32)
 
     def flat(self, rows: Indices, offsets: Indices) -> Floats:
         """Each window as one row of features."""
@@ -59,7 +59,7 @@ def spaced_offsets(window: int, count: int) -> Indices:
     if count >= window:
         return np.arange(1 - window, 1)
     lags = np.rint(np.geomspace(1, window, max(count, 1))).astype(int) - 1
-    return -np.maximum(lags, np.arange(len(lags)))[::-1]
+    return np.asarray(-np.maximum(lags, np.arange(len(lags)))[::-1])
 
 
 def thinned(rows: Indices, most: int) -> Indices:

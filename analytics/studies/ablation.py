@@ -48,7 +48,7 @@ class Ablation(RegressionStudy[PhysicsOptions]):
         gain = held.gain("PALF", "Loss_u")
         effect = "a clear gain" if gain.is_clear else "no gain"
         result.findings += [
-            f"Adding physics to the loss brought {effect}: against Loss_u alone, PALF has an "
+            f"Adding physics to the loss brought {effect}: against Loss_u alone, PALF has "
             f"{findings.change(gain)}.",
             findings.winner(held, LOSSES),
             findings.verdict(result, held, "PALF"),

@@ -19,7 +19,7 @@ from analytics.studies.regression import figures, findings
 from analytics.studies.regression.networks import network
 from analytics.studies.regression.options import LossOptions
 from analytics.studies.regression.study import RegressionStudy
-from analytics.studies.regression.tables import add_gains
+from analytics.studies.regression.tables import Columns, add_gains
 from analytics.studies.regression.trial import MEAN, Evaluation, Setup, Trial
 
 ROLLING, BLOCKED, OTHER_LOG = "Rolling fold", "Blocked fold", "Other log"
@@ -159,7 +159,7 @@ def _add_folds(result: Result, trials: dict[str, Evaluation]) -> None:
         for name, held in trials.items()
     ]
     unit = error_unit(result.unit)
-    columns: dict[str, str | tuple[str, str]] = {
+    columns: Columns = {
         "fold": "Split or fold",
         "rows": "Held-out rows",
         "inputs": "Inputs",

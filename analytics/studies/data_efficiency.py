@@ -19,7 +19,7 @@ from analytics.studies.regression.networks import network
 from analytics.studies.regression.options import PhysicsOptions
 from analytics.studies.regression.physics import missing_for_physics
 from analytics.studies.regression.study import RegressionStudy
-from analytics.studies.regression.tables import GAIN_COLUMNS, GAIN_NOTE, gain_cells
+from analytics.studies.regression.tables import GAIN_COLUMNS, GAIN_NOTE, Columns, gain_cells
 from analytics.studies.regression.trial import MEAN, Evaluation, Setup, Trial
 
 PLAIN, ASSISTED = "LSTM", "PA-LSTM"
@@ -140,7 +140,7 @@ def _physics_gain(by_size: dict[str, Evaluation]) -> str:
 
 def _add_sizes(result: Result, by_size: dict[str, Evaluation], networks: list[str]) -> None:
     unit = f"({error_unit(result.unit)})²" if result.unit else ""
-    columns: dict[str, str | tuple[str, str]] = {"size": "Training rows"}
+    columns: Columns = {"size": "Training rows"}
     rows: list[dict[str, Any]] = [
         {"size": int(size.split()[0].replace(",", ""))} for size in by_size
     ]

@@ -19,16 +19,16 @@ from analytics.studies.regression.networks import network
 from analytics.studies.regression.options import PhysicsOptions
 from analytics.studies.regression.physics import missing_for_physics
 from analytics.studies.regression.study import RegressionStudy
-from analytics.studies.regression.tables import GAIN_COLUMNS, GAIN_NOTE, gain_cells
+from analytics.studies.regression.tables import GAIN_COLUMNS, GAIN_NOTE, Columns, gain_cells
 from analytics.studies.regression.trial import Evaluation, Setup, Trial
 
-ADAPTIVE = "Adaptive λ"
+ADAPTIVE = "LSTM (adaptive λ)"
 # Each parameter's option, its name on the page, and the values tried unless others are given.
-SWEEPS = {
+SWEEPS: dict[str, tuple[str, str, list[float]]] = {
     "lambda": ("physics_weight", "λ", [0, 0.001, 0.01, 0.1, 0.5, 1, 3, 10]),
-    "window": ("window", "Window", [5, 10, 20, 40]),
-    "width": ("width", "Width", [8, 16, 32, 64]),
-    "learning_rate": ("learning_rate", "Learning rate", [0.001, 0.003, 0.01, 0.03]),
+    "window": ("window", "window", [5, 10, 20, 40]),
+    "width": ("width", "width", [8, 16, 32, 64]),
+    "learning_rate": ("learning_rate", "learning rate", [0.001, 0.003, 0.01, 0.03]),
 }
 
 
@@ -56,7 +56,9 @@ class SweepOptions(PhysicsOptions):
         option, name, usual = SWEEPS[self.parameter]
         values = {*(self.values or usual), *([0] if self.parameter == "lambda" else [])}
         shared = self.model_dump(exclude={"parameter", "values"})
-        return {f"{name} = {v:g}": PhysicsOptions(**shared | {option: v}) for v in sorted(values)}
+        return {
+            f"LSTM ({name} = {v:g})": PhysicsOptions(**shared | {option: v}) for v in sorted(values)
+        }
 
 
 class LambdaSweep(RegressionStudy[SweepOptions]):
@@ -107,7 +109,7 @@ class LambdaSweep(RegressionStudy[SweepOptions]):
                 f"{findings.against(held, ADAPTIVE, first)}",
                 *palf.physics_finding(result, held),
             ]
-        result.add_headline("chosen", values[chosen], f"{title} chosen")
+        result.add_headline("chosen", values[chosen], f"Chosen {title}")
 
         _add_sweep(result, held, title, values, chosen)
         result.add_figure(
@@ -136,11 +138,11 @@ def _validation_errors(held: Evaluation) -> dict[str, float]:
 
 def _verdict(held: Evaluation, chosen: str, first: str) -> str:
     if chosen == first:
-        return f"The validation rows chose {chosen}, so raising it brought no gain."
+        return f"The validation rows chose {chosen}: higher values brought no gain."
     gain = held.gain(chosen, first)
     return (
         f"The validation rows chose {chosen}. On held-out rows that brought "
-        f"{'a clear gain' if gain.is_clear else 'no gain'} over {first}: an "
+        f"{'a clear gain' if gain.is_clear else 'no gain'} over {first}: "
         f"{findings.change(gain)}."
     )
 
@@ -169,14 +171,14 @@ def _add_sweep(
         for name, error in validation.items()
     ]
     unit = error_unit(result.unit)
-    columns = {
+    columns: Columns = {
         "model": "Setting",
         "chosen": "Chosen",
         "validation_mae": ("Validation MAE", unit),
         "mae": ("Held-out MAE", unit),
     }
     result.add_table(
-        "sweep", f"Each value against {first}", {**columns, **GAIN_COLUMNS}, rows, GAIN_NOTE
+        "sweep", f"Each value against {first}", columns | GAIN_COLUMNS, rows, GAIN_NOTE
     )
 
 

@@ -8,6 +8,7 @@ from analytics.results.result import Result
 from analytics.results.words import counted, listed
 from analytics.studies.regression.choice import Choice
 from analytics.studies.regression.figures import target_title
+from analytics.studies.regression.tables import Columns
 
 MOST_COMPONENTS_SHOWN = 30
 MOST_UNUSED_SHOWN = 10
@@ -60,7 +61,7 @@ def add_channels(result: Result, choice: Choice, log: Log) -> None:
         each.model_dump() | {"delay": each.delay * log.step if timed else each.delay}
         for each in shown
     ]
-    columns: dict[str, str | tuple[str, str]] = {
+    columns: Columns = {
         "channel": "Channel",
         "used": "Input",
         "correlation": "Correlation",

@@ -42,21 +42,21 @@ def add_scores(result: Result, held: Evaluation, model: str) -> None:
     result.add_headline("r2", scores.r2, "R²")
 
 
-def change(gain: Gain, measure: str = "MAE") -> str:
-    """As in "MAE 12% lower (95% interval of the gain: 5% to 19%)"."""
-    value, low, high = (gain.percent(amount) for amount in gain[:3])
-    return (
-        f"{measure} {abs(value):.1f}% {'lower' if value >= 0 else 'higher'} "
-        f"(95% interval of the gain: {low:z.1f}% to {high:z.1f}%)"
+def change(gain: Gain) -> str:
+    """As in "an MAE 12.0% lower (95% interval: 5.0% lower to 19.0% lower)"."""
+    value, low, high = (
+        f"{abs(gain.percent(amount)):.1f}% {'lower' if amount >= 0 else 'higher'}"
+        for amount in (gain.value, gain.low, gain.high)
     )
+    return f"an MAE {value} (95% interval: {low} to {high})"
 
 
 def against(held: Evaluation, model: str, other: str) -> str:
     gain = held.gain(model, other)
     if gain.is_clear or gain.is_clear_loss:
         side = "better" if gain.is_clear else "worse"
-        return f"{model} is clearly {side} than {other}, with an {change(gain)}."
-    return f"{model} and {other} differ by no more than the noise: {model} has an {change(gain)}."
+        return f"{model} is clearly {side} than {other}, with {change(gain)}."
+    return f"{model} and {other} differ by no more than the noise: {model} has {change(gain)}."
 
 
 def winner(held: Evaluation, models: Sequence[str]) -> str:
@@ -73,7 +73,7 @@ def winner(held: Evaluation, models: Sequence[str]) -> str:
             f"{listed(close)} is within the noise."
         )
     return (
-        f"{best} is the winner: against the next best, {others[0]}, it has an "
+        f"{best} is the winner: against the next best, {others[0]}, it has "
         f"{change(held.gain(best, others[0]))}."
     )
 
@@ -93,6 +93,8 @@ def cautions(setup: Setup[Options], choices: Sequence[Choice]) -> list[str]:
             "later rows, and no gap guards the held-out rows, so no model is saved. Run the "
             "deployable protocol beside it: it is scored on the same rows, and holds on board."
         )
+    if setup.options.seeds == 1:
+        sentences.append("With one seed, the intervals leave out the luck of training.")
     if absent := choices[0].absent:
         sentences.append(f"Of the paper's inputs, the log lacks {listed(absent, len(absent))}.")
     return sentences
@@ -100,6 +102,8 @@ def cautions(setup: Setup[Options], choices: Sequence[Choice]) -> list[str]:
 
 def saved(name: str | None, lead: str) -> str:
     if name is None:
-        return "No model is saved, as none on the chosen inputs clearly beats the training mean."
+        return (
+            f"No model is saved, as neither {lead} nor a baseline clearly beats the training mean."
+        )
     instead = "" if name == lead else f", which did better than {lead}"
     return f"The saved model is {name}{instead}, refitted on all rows after this evaluation."

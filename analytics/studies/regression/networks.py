@@ -8,12 +8,18 @@ from analytics.models.registry import model_from
 from analytics.studies.regression.options import RegressionOptions
 
 # Plain Adam to the last epoch, with an epoch as long as the log asks for.
-_PLAIN = {"anneal": False, "epoch_steps": (8, 1000), "weight_decay": 0.0, "epochs": 100}
+_PLAIN = {
+    "anneal": False,
+    "epoch_steps": (8, 1000),
+    "weight_decay": 0.0,
+    "epochs": 100,
+    "betas": (0.9, 0.999),
+}
 # Table 3 of the physics-assisted paper. It gives no width, and the other paper gives nothing.
 PUBLISHED: dict[str, dict[str, Any]] = {
     "lstm": _PLAIN
     | {"batch_size": 50, "learning_rate": 0.01, "rate_decay": 1e-4, "relu": True}
-    | {"width": 64, "stretch": 20},
+    | {"width": 64, "stretch": 20, "changes": {}},
     "mlp": _PLAIN | {"batch_size": 50, "learning_rate": 0.001, "weight_decay": 0.001, "lags": 1},
     "dbn": _PLAIN | {"batch_size": 800, "learning_rate": 0.001, "epochs": 200, "lags": 1},
 }

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.logs.channels.target import resolve_target
+from analytics.models.network import Network
 from analytics.results.result import Result
 from analytics.studies.fit import Fit, StudyData
 from analytics.studies.regression import findings
@@ -21,7 +22,7 @@ REFIT = "Refitting on all rows"
 
 class RegressionStudy(Study[Options]):
     paper: ClassVar[Paper]
-    featured = ("target", "protocol", "train_fraction")
+    featured: ClassVar[tuple[str, ...]] = ("target", "protocol", "train_fraction")
     preload = ("analytics.models.training",)
 
     @abstractmethod
@@ -83,8 +84,9 @@ class RegressionStudy(Study[Options]):
         return Setup(data, options, target, self.paper)
 
     def _to_save(self, trial: Trial, main: Evaluation) -> str | None:
-        """The lead model, unless it is useless or another on the same inputs is clearly better."""
+        """The lead model, unless it is useless or a baseline is clearly better."""
         lead = self.lead(main)
-        useful = [n for n in trial.models if n not in trial.unselected and main.has_skill(n)]
+        baselines = [name for name, model in trial.models.items() if not isinstance(model, Network)]
+        useful = [name for name in (lead, *baselines) if main.has_skill(name)]
         best = min(useful, key=lambda name: main.scores(name).mae, default=None)
         return lead if best and lead in useful and not main.gain(best, lead).is_clear else best

@@ -10,7 +10,9 @@ from analytics.results.result import Result
 from analytics.results.words import error_unit
 from analytics.studies.regression.trial import Evaluation
 
-GAIN_COLUMNS: dict[str, str | tuple[str, str]] = {
+Columns = dict[str, str | tuple[str, str]]
+
+GAIN_COLUMNS: Columns = {
     "gain": ("Gain", "%"),
     "gain_low": ("95% interval from", "%"),
     "gain_high": ("to", "%"),
@@ -33,7 +35,7 @@ def gain_cells(gain: Gain) -> dict[str, Any]:
 
 def add_gains(result: Result, held: Evaluation, pairs: Iterable[tuple[str, str]]) -> None:
     unit = error_unit(result.unit)
-    columns = {
+    columns: Columns = {
         "model": "Model",
         "mae": ("MAE", unit),
         "against": "Against",
@@ -45,9 +47,7 @@ def add_gains(result: Result, held: Evaluation, pairs: Iterable[tuple[str, str]]
         | gain_cells(held.gain(model, other))
         for model, other in pairs
     ]
-    result.add_table(
-        "gains", "Is the difference real?", {**columns, **GAIN_COLUMNS}, rows, GAIN_NOTE
-    )
+    result.add_table("gains", "Is the difference real?", columns | GAIN_COLUMNS, rows, GAIN_NOTE)
 
 
 def add_settings(result: Result, models: Mapping[str, Model], settled: Mapping[str, Model]) -> None:
@@ -56,7 +56,7 @@ def add_settings(result: Result, models: Mapping[str, Model], settled: Mapping[s
 
 
 def _described(model: Model) -> str:
-    settings = model.model_dump(exclude={"kind", "epoch_steps", "stop_after"})
+    settings = model.model_dump(exclude={"kind", "epoch_steps", "stop_after", "changes", "betas"})
     if isinstance(model, Network):
         settings["epoch kept"] = model.stop_after
         weight = settings.pop("physics_weight")
