@@ -88,7 +88,7 @@ def with_laws(
     if not laws or len(rows) < 2 or not share[rows].std():
         return None
 
-    quiet, level = _clear_water(features, signals, share, rows)
+    quiet, level = _clear_water(laws, signals, share, rows)
     spread = float(share[rows].std())
     standard = (share - level) / spread
     fitted = []
@@ -119,12 +119,13 @@ def _with_movers(features: Features, columns: Sequence[Floats], laws: Sequence[L
 
 
 def _clear_water(
-    features: Features, signals: Signals, target: Floats, rows: Indices
+    laws: Sequence[Law], signals: Signals, target: Floats, rows: Indices
 ) -> tuple[QuietSign | None, float]:
     """The sign of clear water, if there is one, and what the target reads then."""
+    in_laws = {index for law in laws for index in law.inputs}
     first = max(0, int(rows[-1]) - MOST_SIGN_ROWS)
     found = find_quiet_sign(
-        [values[first:] for values in signals.values],
+        {i: values[first:] for i, values in enumerate(signals.values) if i not in in_laws},
         signals.time[first:],
         (signals.after_gap | signals.stopped)[first:],
         target[first:],

@@ -17,7 +17,7 @@ from analytics.logs.cleaning.steps import HISTORY
 from analytics.sensor.inputs import Habits, Watched, any_of, watch
 from analytics.sensor.laws import LEAST_SPEED, Law
 from analytics.sensor.windows import previous, recent_sums, trailing_means
-from analytics.sensor.zeroing import MEMORIES, QuietSign, zero_of
+from analytics.sensor.zeroing import MEMORIES, SOIL, QuietSign, zero_of
 
 # The windows over a law's readings, in ticks either side of its delay.
 LAW_EDGES = np.array([-5.0, -3, -2, -1, 0, 1, 2, 3, 5, 9, 21, 81])
@@ -26,13 +26,14 @@ READING_LIMITS = (-4.0, 10.0)
 LEAST_PACE = 0.2
 SHORTEST_GAP = 30.0  # s
 
-Kind = Literal["law", "spare law", "level", "change"]
+Kind = Literal["law", "zero", "level", "change"]
 
 
 @dataclass(frozen=True)
 class Column:
     kind: Kind
     inputs: frozenset[int]
+    spare: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,15 +95,15 @@ class Features(BaseModel):
         """The time before a row that settles its values."""
         frozen = max(habits.frozen_after or 0 for habits in self.habits)
         rows = (HISTORY + frozen) * self.longest_pause
-        zeroing = MEMORIES[0] + self.quiet.hold if self.quiet and self.laws else 0
+        zeroing = MEMORIES[0] + self.quiet.hold if self.quiet else 0
         return max(self.reach / (LEAST_PACE if self.laws else 1), zeroing) + rows
 
     @cached_property
     def columns(self) -> list[Column]:
         columns = []
         for law in self.laws:
-            column = Column("spare law" if law.spare else "law", frozenset(law.inputs))
-            columns += [column] * (len(LAW_EDGES) - 1)
+            columns += [Column("law", frozenset(law.inputs), law.spare)] * (len(LAW_EDGES) - 1)
+            columns.append(Column("zero", frozenset(law.inputs), law.spare))
         for index in range(len(self.habits)):
             columns.append(Column("level", frozenset([index])))
             columns += [Column("change", frozenset([index]))] * (len(self.ages) - 1)
@@ -130,14 +131,8 @@ class Features(BaseModel):
 
     def table(self, signals: Signals, every_row: Indices, rows: Indices) -> Floats:
         """Shaped (rows, columns). The row after a gap is so wide that no window gets past it."""
-        doubtful = signals.after_gap | signals.stopped
-        clear = every_row < 0
-        if self.quiet:
-            doubtful = doubtful | signals.inputs[self.quiet.input].lost
-            doubtful = doubtful | signals.inputs[self.quiet.input].frozen
-            clear = self.quiet.holds(signals.values, signals.time, doubtful, every_row)
-        parts = [self._law_windows(law, signals, clear, rows) for law in self.laws]
-
+        clear = self._clear_water(signals, every_row)
+        parts = [part for law in self.laws for part in self._law_columns(law, signals, clear, rows)]
         widths = np.where(signals.after_gap, self.reach, signals.seconds)
         ages = np.array(self.ages)
         for index, values in enumerate(signals.values):
@@ -156,14 +151,21 @@ class Features(BaseModel):
             absent.append(((unusable[rows] | lately) & ~signals.stopped[rows])[:, None])
         return np.concatenate(absent, axis=1)
 
-    def _law_windows(self, law: Law, signals: Signals, clear: Mask, rows: Indices) -> Floats:
+    def _clear_water(self, signals: Signals, every_row: Indices) -> Mask:
+        if self.quiet is None:
+            return every_row < 0
+        sign = signals.inputs[self.quiet.input]
+        doubtful = signals.after_gap | signals.stopped | sign.lost | sign.frozen
+        return self.quiet.holds(sign.values, signals.time, doubtful, every_row)
+
+    def _law_columns(self, law: Law, signals: Signals, clear: Mask, rows: Indices) -> list[Floats]:
+        """Its readings around its delay, less their zero; and that zero."""
         reading = np.clip(law.reading(signals.values, self.usual), *READING_LIMITS)
         reading = np.where(signals.stopped, 0.0, reading)
         widths = np.where(signals.after_gap, self.reach, signals.seconds * signals.pace)
         near = np.maximum(law.delay + self.tick * LAW_EDGES[:-1], 0)
         windows = trailing_means(reading, widths, rows, near, near + self.tick * np.diff(LAW_EDGES))
-        if not self.quiet:
-            return windows
-        sound = ~any_of([signals.unusable[index] for index in sorted(law.inputs)], ~clear)
-        zero = zero_of(reading, np.where(sound, signals.seconds, 0.0), signals.time, rows)
-        return windows - zero[:, None]
+        unsound = any_of([signals.unusable[i] for i in sorted(law.inputs)], reading > SOIL)
+        clear_seconds = np.where(clear & ~unsound, signals.seconds, 0.0)
+        zero = zero_of(reading, clear_seconds, signals.time, rows)[:, None]
+        return [windows - zero, zero]

@@ -16,7 +16,10 @@ from analytics.sensor.features import Column
 
 BLOCKS = 4
 PENALTIES = (1e-6, 1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0)
-FIRST_PENALTY = 1e-2
+FIRST_PENALTIES = {"law": 3e-3, "zero": 1.0, "level": 1.0, "change": 0.1}
+LOOSE_PENALTY = 1e-3
+# A penalty is lowered only if the error falls by this share: slow drifts flatter a loose fit.
+LEAST_GAIN = 0.003
 # An input that can be replaced by its mean for less than this share of the error is not needed.
 TOLERANCE = 0.02
 LEADING_INPUTS = 6
@@ -56,7 +59,7 @@ class Sums:
 
     def best_penalties(self, used: Mask, kinds: Sequence[str]) -> Floats:
         """One for each kind of column, each moved in turn for as long as the error falls."""
-        penalties = np.full(len(used), FIRST_PENALTY)
+        penalties = np.array([FIRST_PENALTIES[kind] if "law" in kinds else 0.01 for kind in kinds])
         least = self.fit(used, penalties)[1]
         groups = [np.array(kinds) == kind for kind in sorted(set(np.array(kinds)[used]))]
         for group in groups * min(len(groups), 2):
@@ -64,7 +67,7 @@ class Sums:
                 place = PENALTIES.index(penalties[group][0]) + direction
                 while 0 <= place < len(PENALTIES):
                     trial = np.where(group, PENALTIES[place], penalties)
-                    if (error := self.fit(used, trial)[1]) >= least:
+                    if (error := self.fit(used, trial)[1]) >= least * (1 + min(direction, 0) * LEAST_GAIN):
                         break
                     penalties, least, place = trial, error, place + direction
         return penalties
@@ -76,21 +79,21 @@ def reads(columns: Sequence[Column], inputs: int) -> Mask:
 
 
 def fit_reserves(sums: Sums, columns: Sequence[Column], inputs: int, every_loss: bool) -> Weights:
-    """The full ridge first, then with `every_loss` one for each likely loss of inputs.
+    """The full ridge first, then one without each input, and with `every_loss` without several.
 
     `without` is the error with each input lost alone, as a multiple of the full ridge's.
     """
     made_from = reads(columns, inputs)
-    spare = np.array([column.kind == "spare law" for column in columns])
-    kinds = [column.kind.removeprefix("spare ") for column in columns]
+    spare = np.array([column.spare for column in columns])
+    kinds = [column.kind for column in columns]
     penalties = sums.best_penalties(~spare, kinds)
     full = sums.slopes(~spare, penalties)
     least = max(sums.error(full), 1e-9)
     blind = [sums.error(full * np.append(~made, True)) for made in made_from]
-    in_laws = made_from[:, [column.kind == "law" for column in columns]].any(axis=1)
+    in_laws = made_from[:, (np.array(kinds) == "law") & ~spare].any(axis=1)
     needed = in_laws | (np.array(blind) > least * (1 + TOLERANCE))
     # Once the laws are lost, the columns that they had made redundant must be let loose.
-    loose = np.minimum(penalties, FIRST_PENALTY / 10)
+    loose = np.minimum(penalties, LOOSE_PENALTY)
     choices = [penalties, loose] if in_laws.any() else [penalties]
 
     def reserve(present: Mask) -> tuple[Mask, Floats, float]:
@@ -99,13 +102,11 @@ def fit_reserves(sums: Sums, columns: Sequence[Column], inputs: int, every_loss:
         fits = [sums.fit(usable & ~(spare & lawful), each) for each in choices[: 2 - lawful]]
         return present, *min(fits, key=lambda fit: fit[1])
 
-    reserves = [(needed, full[-1], least), reserve(np.zeros(inputs, dtype=bool))]
-    without = np.ones(inputs)
-    if every_loss:
-        singles = [reserve(present) for present in ~np.eye(inputs, dtype=bool)]
-        without = np.array([error for *_, error in singles]) / least
-        losses = _larger_losses(np.argsort(-without), columns, needed)
-        reserves += singles + [reserve(present) for present in losses]
+    singles = [reserve(present) for present in ~np.eye(inputs, dtype=bool)]
+    without = np.array([error for *_, error in singles]) / least
+    losses = _larger_losses(np.argsort(-without), columns, needed) if every_loss else ()
+    others = [reserve(present) for present in (np.zeros(inputs, dtype=bool), *losses)]
+    reserves = [(needed, full[-1], least), *singles, *others]
     needs, slopes, errors = (np.array(part) for part in zip(*reserves, strict=True))
     return {"needs": needs.astype(float), "slopes": slopes, "errors": errors, "without": without}
 
@@ -113,7 +114,7 @@ def fit_reserves(sums: Sums, columns: Sequence[Column], inputs: int, every_loss:
 def _larger_losses(ranked: np.ndarray, columns: Sequence[Column], needed: Mask) -> Iterator[Mask]:
     """The inputs that are left: without pairs of the leading ones, or only those of a few laws."""
     count, leading = len(ranked), ranked[:LEADING_INPUTS].tolist()
-    laws = sorted({tuple(sorted(column.inputs)) for column in columns if "law" in column.kind})
+    laws = sorted({tuple(sorted(column.inputs)) for column in columns if column.kind == "law"})
     lawful = {index for law in laws for index in law}
     kept = [lawful - set(lost) for lost in combinations(sorted(lawful), 2)]
     kept += [set(range(count)) - set(lost) for lost in combinations(leading, 2) if not laws]

@@ -64,12 +64,13 @@ def train_panel(
         )
     table, wanted = features.table(signals, every_row, rows), standard[rows]
     centre, scale = centre_and_spread(table, np.arange(len(rows)))
-    at_rest = standard[known & signals.stopped]
+    # A few rows of a stop are its first, in which soil still passes the gauge.
+    at_rest = np.append(standard[known & signals.stopped], np.zeros(FEWEST_ROWS))
     spec = PanelSpec(
         features=features,
         level=design.level,
         spread=design.spread,
-        idle=float(np.median(at_rest)) if len(at_rest) else 0.0,
+        idle=float(np.median(at_rest)),
         mean=float(np.nanmean(target)),
         members=tuple(_members(features, effort)),
     )
@@ -80,7 +81,7 @@ def train_panel(
     arrays |= fit_reserves(sums, features.columns, len(features.habits), every_loss)
     if features.laws:
         kinds = [column.kind for column in features.columns]
-        laws = np.array(kinds) == "law"
+        laws = np.array([c.kind in ("law", "zero") and not c.spare for c in features.columns])
         arrays["law_slopes"] = sums.fit(laws, sums.best_penalties(laws, kinds))[0]
     ridge = table @ arrays["slopes"][0, :-1] + arrays["slopes"][0, -1]
 
@@ -100,24 +101,14 @@ def _members(features: Features, effort: Effort) -> list[Member]:
     if features.laws:
         members.append(Member(name=LAWS, line="laws"))
     plain = [i for i, column in enumerate(features.columns) if column.kind in ("level", "change")]
-    steady = _steady_columns(features)
+    every = tuple(i for i, column in enumerate(features.columns) if not column.spare)
     if effort.trees:
         rate = min(0.15, 8 / effort.trees)
         trees = Trees(window=1, lags=1, trees=effort.trees, leaves=16, learning_rate=rate)
         members.append(Member(name=TREES, model=trees, columns=tuple(plain)))
-        members.append(Member(name="Ridge + trees", line="ridge", model=trees, columns=steady))
-    network = Mlp(window=1, lags=1, hidden=(64, 32), epochs=effort.epochs, batch_size=256, weight_decay=0.1)
+        members.append(Member(name="Ridge + trees", line="ridge", model=trees, columns=every))
+    network = Mlp(window=1, lags=1, hidden=(64, 32), epochs=effort.epochs, batch_size=256, weight_decay=2, learning_rate=0.008)
     return members + [
-        Member(name="Ridge + MLP", seed=number, line="ridge", model=network, columns=steady)
+        Member(name="Ridge + MLP", seed=number, line="ridge", model=network, columns=every)
         for number in range(effort.networks)
     ]
-
-
-def _steady_columns(features: Features) -> tuple[int, ...]:
-    """Not the levels that the laws already account for: a model would only learn the date there."""
-    in_laws = {index for law in features.laws for index in law.inputs}
-    return tuple(
-        index
-        for index, column in enumerate(features.columns)
-        if column.kind != "spare law" and not (column.kind == "level" and column.inputs <= in_laws)
-    )

@@ -4,7 +4,8 @@ The sensor learns from the training gauge which input announces clear water by g
 this works on a log with no recognised channel too.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -16,10 +17,14 @@ HOLDS = (30.0, 50.0, 80.0)  # s
 QUIET_SHARES = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.45)
 # The mean distance from its level that the target may keep in clear water, in standard deviations.
 MOST_SCATTER = 0.2
+# What counts is in how many spells of this many seconds there is some clear water.
+SPELL = 1200
 FEWEST_SPELLS = 2
 # The zero of the last hours, drawn towards that of a longer span by so many seconds' worth.
-MEMORIES = (6 * 3600.0, 1.5 * 3600.0)
-PRIOR = 40.0
+MEMORIES = (6 * 3600.0, 3600.0)
+PRIOR = 100.0
+# No bias is this many standard deviations: such a reading means the water was not clear after all.
+SOIL = 1.5
 
 
 class QuietSign(BaseModel):
@@ -31,35 +36,39 @@ class QuietSign(BaseModel):
     limit: float
     hold: float
 
-    def holds(self, inputs: Sequence[Floats], time: Floats, doubtful: Mask, rows: Indices) -> Mask:
+    def holds(self, values: Floats, time: Floats, doubtful: Mask, rows: Indices) -> Mask:
         """A `doubtful` row, such as the first after a gap, starts the wait again."""
-        loud = np.where(doubtful | (np.abs(inputs[self.input]) > self.limit), 1.0, 0.0)
+        loud = np.where(doubtful | (np.abs(values) > self.limit), 1.0, 0.0)
         return recent_sums(loud, time, rows, self.hold) < 0.5
 
 
 def find_quiet_sign(
-    inputs: Sequence[Floats], time: Floats, doubtful: Mask, target: Floats, rows: Indices
+    inputs: Mapping[int, Floats], time: Floats, doubtful: Mask, target: Floats, rows: Indices
 ) -> tuple[QuietSign, float] | None:
     """The sign that best marks the `rows` where the target lies still at its lowest; that level."""
     values = target[rows]
     spread, low = values.std(), np.quantile(values, 0.3)
     found = []
-    for index, column in enumerate(inputs):
+    for index, column in inputs.items():
         sizes = np.abs(column[rows])
         for limit in np.unique(np.quantile(sizes, QUIET_SHARES)):
-            if np.median(values[sizes <= limit]) > low:
+            if limit >= np.median(sizes) / 2 or np.median(values[sizes <= limit]) > low:
                 continue
             for hold in HOLDS:
                 sign = QuietSign(input=index, limit=limit, hold=hold)
-                quiet = sign.holds(inputs, time, doubtful, rows)
-                spells = np.count_nonzero(quiet[1:] & ~quiet[:-1])
+                quiet = sign.holds(column, time, doubtful, rows)
+                spells = len(np.unique(time[rows[quiet]] // SPELL))
                 if spells >= FEWEST_SPELLS and quiet.sum() >= 10:
                     level = float(np.median(values[quiet]))
                     scatter = np.abs(values[quiet] - level).mean() / spread
-                    found.append((scatter, quiet.sum(), sign, level))
+                    found.append((scatter, spells * math.sqrt(quiet.mean()), sign, level))
     purest = min((scatter for scatter, *_ in found), default=np.inf)
-    pure = [each for each in found if each[0] <= min(1.2 * purest + 0.01, MOST_SCATTER)]
-    return max(pure, key=lambda each: each[1])[2:] if pure else None
+    pure = [each for each in found if each[0] <= min(1.25 * purest + 0.015, MOST_SCATTER)]
+    most = max((extent for _, extent, *_ in pure), default=0)
+    # Of those that find nearly as much, the strictest is the least likely to be fooled later.
+    ample = [each[2:] for each in pure if each[1] >= 0.8 * most]
+    usual = {index: np.median(np.abs(column[rows])) for index, column in inputs.items()}
+    return min(ample, key=lambda each: each[0].limit / usual[each[0].input], default=None)
 
 
 def zero_of(reading: Floats, clear_seconds: Floats, time: Floats, rows: Indices) -> Floats:

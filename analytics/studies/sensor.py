@@ -88,7 +88,7 @@ class SensorStudy(Study[SensorOptions]):
         def lesson(check: str) -> Lesson:
             return Lesson(
                 target=target,
-                inputs=done[CHOOSE].values["inputs"],
+                inputs=done[CHOOSE].values["candidates"],
                 faults=() if options.keep_faults else faults_of(done[check]),
                 effort=Effort.for_budget(options.budget),
                 seed=options.seed,

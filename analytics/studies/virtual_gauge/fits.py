@@ -9,7 +9,6 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Period
 from analytics.models.windows import thinned
 from analytics.progress import Progress
-from analytics.selection.mechanism import screen
 from analytics.sensor.choice import choose_inputs
 from analytics.sensor.lesson import Lesson, gauge_faults, healthy
 from analytics.sensor.saved import load_sensor
@@ -38,12 +37,8 @@ class ChooseInputs(Fit):
 
     def run(self, data: StudyData, progress: Progress) -> Outcome:
         log = data.log.rows(slice(self.stop))
-        screening = screen(log, self.target, inputs=self.inputs, ignore=self.ignore)
-        inputs, reasons = screening.candidates, {}
-        if not self.inputs:
-            inputs, reasons = choose_inputs(log, inputs, healthy(log, self.target, ()))
-        excluded = screening.excluded | reasons
-        return Outcome({"inputs": inputs, "excluded": excluded, "leaks": screening.leaks})
+        screening = choose_inputs(log, self.target, self.inputs, self.ignore)
+        return Outcome(screening.model_dump())
 
 
 class Validate(Fit):
