@@ -118,6 +118,14 @@ MEDIA_URL = "/never-served/"
 # A form may tick every channel of a wide log, in two lists.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
+# Logs
+MAX_FILE_BYTES = whole_number("MAX_FILE_BYTES", 5 * 10**9)
+MAX_UNPACKED_BYTES = whole_number("MAX_UNPACKED_BYTES", 20 * 10**9)
+MAX_CHANNELS = whole_number("MAX_CHANNELS", 2000)
+MAX_WORKBOOK_CELLS = whole_number("MAX_WORKBOOK_CELLS", 30_000_000)
+MAX_PROJECT_BYTES = whole_number("MAX_PROJECT_BYTES", 200 * 10**9)
+UPLOAD_CHUNK_BYTES = whole_number("UPLOAD_CHUNK_BYTES", 4 * 2**20)
+
 # Jobs
 CELERY_BROKER_URL = (
     url("BROKER_URL", ("redis", "rediss")) or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"

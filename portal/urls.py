@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("portal.accounts.urls")),
     path("", include("portal.projects.urls")),
     path("", include("portal.jobs.urls")),
+    path("", include("portal.datasets.urls")),
     path("", include("portal.studies.urls")),
     path("", include("portal.sample.urls")),
     path("", include("portal.reports.urls")),

@@ -19,11 +19,11 @@ SCATTER_POINTS = 1200
 Series = Mapping[str, ArrayLike]
 
 
-def numbers(values: ArrayLike) -> list[float | None]:
+def numbers(values: ArrayLike, digits: int = 6) -> list[float | None]:
     """Six significant digits, which is more than a chart shows, and None for what is missing."""
     floats = np.asarray(values, dtype=float)
     return [
-        float(f"{value:.6g}") if finite else None
+        float(f"{value:.{digits}g}") if finite else None
         for value, finite in zip(floats.tolist(), np.isfinite(floats).tolist(), strict=True)
     ]
 
@@ -73,7 +73,7 @@ def time_lines(
     if band:
         traces.insert(0, _band(clock, time, segment, *band))
     layout = axes(clock.axis_title, y_title) | {"hovermode": "x unified"}
-    layout["shapes"] = [_shade(clock, period) for period in shaded]
+    layout["shapes"] = [shade(clock, period) for period in shaded]
     return Chart(data=traces, layout=layout)
 
 
@@ -221,7 +221,7 @@ def _band(
     return _line(name, palette.BLUE, width=0) | fill | {"x": x, "y": y, "hoverinfo": "skip"}
 
 
-def _shade(clock: Clock, period: Period) -> dict[str, Any]:
+def shade(clock: Clock, period: Period) -> dict[str, Any]:
     start, end = times(clock, [period.start, period.end])
     return {
         "type": "rect",

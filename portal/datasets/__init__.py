@@ -1,0 +1,1 @@
+"""Logs: their files and versions, and the pages that show them."""

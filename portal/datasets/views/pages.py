@@ -1,0 +1,29 @@
+"""What a log's pages share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.http import HttpResponse
+
+from analytics.errors import InputError
+from portal.accounts.requests import Request
+from portal.datasets.models import Dataset, LogVersion
+from portal.projects.access import project_page
+
+
+def log_page(
+    request: Request, dataset: Dataset, name: str, context: Mapping[str, Any], status: int = 200
+) -> HttpResponse:
+    shared = {"dataset": dataset, "version": dataset.current}
+    template = f"datasets/{name}.html"
+    return project_page(request, dataset.project, template, {**shared, **context}, status)
+
+
+def current_version(dataset: Dataset) -> LogVersion:
+    if dataset.current is None:
+        raise InputError(f"{dataset} has no file that has been read yet.")
+    return dataset.current
+
+
+def cautions(dataset: Dataset) -> list[str]:
+    return ["Simulated data"] if dataset.simulated else []
