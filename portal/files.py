@@ -13,7 +13,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage, storages
 from django.db import models, transaction
-from django.db.models.signals import post_delete
+from django.db.models.signals import pre_delete
 from django.http import FileResponse
 
 SCRATCH = "scratch"
@@ -79,7 +79,7 @@ def remove_folder_with(model: type[models.Model]) -> None:
         folder = instance.folder
         transaction.on_commit(lambda: remove_folder(folder))
 
-    post_delete.connect(on_delete, sender=model, weak=False)
+    pre_delete.connect(on_delete, sender=model, weak=False)
 
 
 def download(content: bytes | IO[bytes], filename: str) -> FileResponse:

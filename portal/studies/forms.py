@@ -41,11 +41,11 @@ class OptionsForm(forms.Form):
                 self._add(name, _plain(schema, whole), channels, initial)
 
     @property
-    def featured(self) -> list[BoundField]:
+    def featured_fields(self) -> list[BoundField]:
         return [self[name] for name in self.study.featured if name in self.fields]
 
     @property
-    def folds(self) -> list[tuple[str, list[BoundField], bool]]:
+    def folded_fields(self) -> list[tuple[str, list[BoundField], bool]]:
         """The other fields in groups, each open if it has a fault or a choice to show."""
         groups: dict[str, list[BoundField]] = {"Channels": [], "Method": [], "Vessel and site": []}
         for name, field in self.fields.items():
