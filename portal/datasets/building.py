@@ -14,9 +14,10 @@ from analytics.logs.channels.understand import Correction
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.logs.reading import Limits, LogFile, QuestionError, Reading, ReadOptions, read_files
+from analytics.logs.reading.report import FileReading
 from analytics.logs.store import open_log
 from analytics.progress import Progress, part, silent
-from portal.datasets.models import Blob, Dataset, FileState, LogVersion, SourceFile
+from portal.datasets.models import READINGS, Blob, Dataset, FileState, LogVersion, SourceFile
 from portal.datasets.survey import Survey, survey_log
 from portal.datasets.uploads import join_chunks
 from portal.datasets.versions import Wanted, publish
@@ -57,7 +58,7 @@ def _build(dataset: Dataset, wanted: Wanted, folder: Path, progress: Progress) -
     else:
         path = folder / "log.parquet"
         reading = _read_or_set_aside(base, new, path, part(progress, 0.1, 0.5))
-        notes, readings = reading.notes, reading.files[-len(new) :]
+        notes, readings = reading.notes, reading.files
 
     log = open_log(path)
     corrections = {name: Correction(**said) for name, said in wanted.corrections.items()}
@@ -79,9 +80,27 @@ def _build(dataset: Dataset, wanted: Wanted, folder: Path, progress: Progress) -
     )
     with transaction.atomic():
         version = publish(version)
-        for source, found in zip(new, readings, strict=True):
-            _unchanged(source).update(state=FileState.READ, reading=found.model_dump(mode="json"))
+        for name, source in _by_name(new).items():
+            _mark_read(source, name, readings)
     return version
+
+
+def _by_name(sources: Sequence[SourceFile]) -> dict[str, SourceFile]:
+    """The reader reports by name, and a vessel may send every day's file under the same one."""
+    named: dict[str, SourceFile] = {}
+    for source in sources:
+        named[f"{source.name} (file {source.pk})" if source.name in named else source.name] = source
+    return named
+
+
+def _mark_read(source: SourceFile, name: str, readings: Sequence[FileReading]) -> None:
+    own = [r for r in readings if r.name == name or r.name.startswith((f"{name}/", f"{name}, "))]
+    _unchanged(source).update(
+        state=FileState.READ,
+        report=READINGS.dump_json(own).decode(),
+        rows=sum(reading.rows for reading in own),
+        unusable=sum(problem.count for reading in own for problem in reading.problems),
+    )
 
 
 def _summary(log: Log, survey: Survey) -> dict[str, Any]:
@@ -125,7 +144,11 @@ def _read(
     base: LogVersion | None, new: Sequence[SourceFile], out: Path, progress: Progress
 ) -> Reading:
     stored = [LogFile(base.table.path, "the log so far")] if base else []
-    added = [LogFile(s.original.path, s.name, ReadOptions(**s.options)) for s in new if s.original]
+    added = [
+        LogFile(source.original.path, name, ReadOptions(**source.options))
+        for name, source in _by_name(new).items()
+        if source.original
+    ]
     limits = Limits(
         file_bytes=settings.MAX_FILE_BYTES,
         unpacked_bytes=settings.MAX_UNPACKED_BYTES,

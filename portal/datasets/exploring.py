@@ -90,7 +90,7 @@ class Window:
         return self.overview.values(channel.name, self.sample[0]).astype(float)
 
     def statistics(self, channel: Channel) -> list[float]:
-        """The share of rows with a reading (%), mean, deviation, and the 0, 5, 50, 95, 100% points."""
+        """Rows with a reading (%), mean, deviation, and the 0, 5, 50, 95 and 100% points."""
         values = self.values(channel)
         present = values[np.isfinite(values)]
         if not len(present):

@@ -38,7 +38,7 @@ class ReadingForm(forms.Form):
 
     def __init__(self, source: SourceFile, data: Any = None) -> None:
         super().__init__(data, initial=source.options)
-        found = source.reading or {}
+        found = next((reading.model_dump() for reading in source.readings), {})
         listed = {"sheet": found.get("sheets"), "time_column": found.get("columns")}
         for name, option in ReadOptions.model_fields.items():
             kind = get_args(option.annotation)[0]

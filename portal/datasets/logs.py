@@ -162,7 +162,7 @@ def _pass_on(changed: Mapping[str, Any], dataset: Dataset, sources: QuerySet[Sou
 
     dataset.read_options = merged(dataset.read_options)
     dataset.save(update_fields=["read_options"])
-    for source in sources.defer("reading"):
+    for source in sources.defer("report"):
         _read_again(source, merged(source.options))
 
 

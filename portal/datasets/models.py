@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from pydantic import TypeAdapter
 
 from analytics.errors import InputError
 from analytics.logs.channels.derive import derive
@@ -17,6 +18,7 @@ from analytics.logs.clock import Clock
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log, Period
 from analytics.logs.overview import Overview
+from analytics.logs.reading.report import FileReading
 from analytics.logs.store import open_log
 from analytics.results import words
 from portal import files
@@ -27,6 +29,8 @@ from portal.projects.models import Assignment, Deletable, Project, Vessel
 
 if TYPE_CHECKING:
     from portal.accounts.models import User
+
+READINGS = TypeAdapter(list[FileReading])
 
 
 def _author() -> "models.ForeignKey[User | None, User | None]":
@@ -144,7 +148,11 @@ class SourceFile(Deletable):
 
     state = models.CharField(max_length=10, choices=FileState, default=FileState.RECEIVING)
     options = models.JSONField(default=dict)
-    reading = models.JSONField(null=True)
+    rows = models.PositiveBigIntegerField(null=True)
+    # How many cells and rows could not be used.
+    unusable = models.PositiveBigIntegerField(default=0)
+    # JSON, kept as text because PostgreSQL's JSON refuses some characters that files hold.
+    report = models.TextField(default="[]")
     problem = models.TextField(blank=True)
     # When the problem is a question: the `option` that settles it, and its `choices`.
     question = models.JSONField(null=True)
@@ -162,6 +170,11 @@ class SourceFile(Deletable):
 
     def get_absolute_url(self) -> str:
         return reverse("datasets:file", args=[self.pk])
+
+    @property
+    def readings(self) -> list[FileReading]:
+        """How it was last read: an archive or a workbook may hold several tables."""
+        return READINGS.validate_json(self.report)
 
     def twin(self) -> "SourceFile | None":
         """Another of the log's files with the same content."""

@@ -13,6 +13,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from analytics.errors import InputError
+from analytics.logs.reading.options import size_text
 from analytics.progress import Progress
 from portal import files
 from portal.accounts.models import User
@@ -22,14 +23,6 @@ from portal.projects.activity import record
 from portal.projects.models import Project
 
 MOST_FILES = 10_000
-
-
-def size_text(size: int) -> str:
-    """In powers of ten, as the limits are stated."""
-    for unit, factor in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
-        if size >= factor:
-            return f"{round(size / factor, 2 if size < 10 * factor else 0):g} {unit}"
-    return f"{size} bytes"
 
 
 def stored_bytes(project: Project) -> int:

@@ -38,7 +38,7 @@ class Wanted:
             deleted_at=None, state__in=(FileState.WAITING, FileState.READ)
         )
         return cls(
-            list(usable.select_related("original").defer("reading")),
+            list(usable.select_related("original").defer("report")),
             ChannelCorrections.of(dataset.assignment),
             dataset.assignment.facts(),
         )

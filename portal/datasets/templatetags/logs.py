@@ -1,8 +1,8 @@
 from django import template
 
 from analytics.logs.clock import Clock
+from analytics.logs.reading.options import size_text
 from portal.datasets.moments import moment_text
-from portal.datasets.uploads import size_text
 
 register = template.Library()
 register.filter("size", size_text)

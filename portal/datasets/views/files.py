@@ -4,7 +4,6 @@ from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from analytics.logs.reading.report import FileReading
 from portal.accounts.requests import Request
 from portal.datasets import logs
 from portal.datasets.forms import ReadingForm
@@ -25,8 +24,7 @@ def preview(request: Request, pk: int) -> HttpResponse:
         if source.dataset.exclusions.exists():
             messages.warning(request, "If this moves the log's times, check its excluded periods.")
         return redirect(source)
-    reading = source.reading and FileReading(**source.reading)
-    context = {"source": source, "reading": reading, "form": form}
+    context = {"source": source, "readings": source.readings, "form": form}
     return log_page(request, source.dataset, "file", context, 400 if form.errors else 200)
 
 

@@ -4,13 +4,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from analytics.logs.reading.report import FileReading
+from analytics.logs.reading.options import size_text
 from analytics.results import words
 from portal.accounts.requests import Request
 from portal.datasets.forms import NameForm
 from portal.datasets.logs import refresh
 from portal.datasets.models import Dataset, FileState, LogVersion
-from portal.datasets.uploads import size_text
 from portal.datasets.versions import is_stale
 from portal.datasets.views.pages import log_page
 from portal.projects.access import project_page, reach, visible
@@ -23,18 +22,16 @@ FILES_PER_PAGE = 25
 
 def detail(request: Request, pk: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, pk)
-    files = dataset.files.select_related("uploaded_by").order_by("-pk")
+    files = dataset.files.select_related("uploaded_by").defer("report").order_by("-pk")
     page = Paginator(files, FILES_PER_PAGE).get_page(request.GET.get("page"))
     live = files.filter(deleted_at=None)
-    newest = live.filter(state=FileState.READ).first()
     context = {
         "answer": dataset.current and _in_a_sentence(dataset.current),
         "page": page,
-        "set_aside": live.filter(state=FileState.SET_ASIDE).defer("reading")[:FILES_PER_PAGE],
+        "set_aside": live.filter(state=FileState.SET_ASIDE)[:FILES_PER_PAGE],
         "unfinished": live.filter(state=FileState.RECEIVING)[:FILES_PER_PAGE],
         "stale": not dataset.job and is_stale(dataset),
-        "newest": newest,
-        "reading": newest and newest.reading and FileReading(**newest.reading),
+        "newest": live.filter(state=FileState.READ).first(),
         "runs": visible(request.user, Run.objects.for_list()).filter(dataset=dataset)[:10],
         "file_limit": size_text(settings.MAX_FILE_BYTES),
     }

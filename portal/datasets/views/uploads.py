@@ -9,11 +9,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from analytics.errors import InputError
+from analytics.logs.reading.options import size_text
 from portal.accounts.requests import Request
 from portal.datasets.forms import BeginForm
 from portal.datasets.logs import create_log
 from portal.datasets.models import Dataset, SourceFile
-from portal.datasets.uploads import begin_upload, receive_chunk, size_text
+from portal.datasets.uploads import begin_upload, receive_chunk
 from portal.projects.access import project_page, reach
 from portal.projects.models import Assignment, Role
 
