@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.linalg import solve_triangular
+from scipy.linalg import cho_solve, solve_triangular
 
 from analytics.arrays import Floats, Indices, Mask
 from analytics.heave.readout import factorise
@@ -18,6 +18,7 @@ PENALTIES = (1e-13, 1e-10, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
 FADINGS = (0, 2)
 # Averaging the best few settings is steadier than trusting the single best.
 AVERAGED = 10
+GAUGE_PENALTY = 1e-5
 
 
 def windows(series: Floats, order: int, rows: Indices) -> Floats:
@@ -30,6 +31,18 @@ def windows(series: Floats, order: int, rows: Indices) -> Floats:
 def fold_slices(count: int) -> list[slice]:
     edges = np.linspace(0, count, FOLDS + 1).astype(int)
     return [slice(start, stop) for start, stop in pairwise(edges.tolist())]
+
+
+def levels(size: int, channels: int) -> Floats:
+    """Channels × window: the window of a channel that stands at 1 while the others stand at 0."""
+    return np.tile(np.eye(channels), size // channels)
+
+
+def level_gauge(lagged: Floats, channels: int) -> Floats:
+    """Channels × window: the estimate of each channel's offset that the waves disturb least."""
+    level = levels(lagged.shape[1], channels)
+    weighted = cho_solve(factorise(lagged.T @ lagged, GAUGE_PENALTY * len(lagged)), level.T)
+    return np.linalg.solve(level @ weighted, weighted.T)
 
 
 def calming(lagged: Floats) -> Floats:

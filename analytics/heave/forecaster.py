@@ -4,10 +4,12 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from analytics.arrays import Floats, Indices, Mask
+from analytics.heave.autoregression import levels
 from analytics.heave.guard import Guard, GuardModel
 from analytics.heave.reservoir import Reservoir
 from analytics.progress import Progress, silent
@@ -27,12 +29,26 @@ class Forecaster:
     fine_guard: GuardModel | None
     guard: GuardModel
     linear: Floats  # outputs × window
+    # Weights from a record that held its level would multiply an offset many times over. One that
+    # is beyond each channel's limit is therefore measured, and carried past them.
+    level_gauge: Floats  # channels × window
+    level_limit: Floats
     reservoir: Reservoir | None
     correction: Floats | None  # outputs × (units + window): the reservoir's readout on [x, u]
+    # For each output. Outside the seas that it has met, a reservoir can say anything.
+    correction_limit: Floats
     # The reservoir cannot revise its past, so it is heeded only after this many sound steps.
     settling: int
     # Longer pauses, in samples, are not bridged: the stream starts afresh.
     longest_pause: int
+
+    @cached_property
+    def level_gain(self) -> Floats:
+        """Outputs × channels: what to add per unit of offset, so that only the target's counts."""
+        channels = len(self.centre)
+        return np.asarray(
+            np.eye(1, channels) - self.linear @ levels(self.linear.shape[1], channels).T
+        )
 
     def run(
         self, readings: Floats, advances: Indices, progress: Progress = silent
@@ -64,12 +80,19 @@ class _Phase:
         model, window = self.model, self.guard.window
         self.guard.step(sample)
         outputs: Floats = model.linear @ window
+        level = model.level_gauge @ window
+        strayed = True in (abs(level) > model.level_limit).tolist()
+        if strayed:
+            outputs += model.level_gain @ level
         if model.reservoir and model.correction is not None:
             inputs = window[: model.reservoir.input_weights.shape[1]]
             self.state = model.reservoir.step(self.state, inputs)
-            self.sound_steps = self.sound_steps + 1 if all(self.guard.admitted) else 0
+            self.sound_steps = (
+                self.sound_steps + 1 if all(self.guard.admitted) and not strayed else 0
+            )
             if self.sound_steps >= model.settling:
-                outputs += model.correction @ np.concatenate([self.state, window])
+                correction = model.correction @ np.concatenate([self.state, window])
+                outputs += correction.clip(-model.correction_limit, model.correction_limit)
         return outputs
 
 

@@ -17,11 +17,14 @@ from analytics.arrays import Floats, Mask
 # heavy-tailed errors, so there it must also exceed SMALL_SPIKE (in standard deviations of the
 # channel) or WIDE_GATE errors.
 GATE = 5.0
-WIDE_GATE = 25.0
+WIDE_GATE = 10.0
 SMALL_SPIKE = 0.5
-# How fast the gate follows a rising sea, and the most that one reading may count for.
+# A reading within this many errors of its forecast is just as expected.
+EXPECTED = 3.0
+# Starting afresh is costly, so a smaller step than this many errors is ridden out.
+JUMP = 20.0
+# How fast the gate follows a rising sea.
 ADAPTATION = 0.05
-LARGEST_SURPRISE = 9.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,21 +45,32 @@ class _Gate:
         self.last = math.nan
         self.repeats = 0
         self.admitted = True
+        self.refused_error = math.inf
         self.roughness = 1.0
+        # The last reading bore out the refused one before it: the signal has jumped.
+        self.jumped = False
 
     def admits(self, reading: float, expected: float, variance: float) -> bool:
+        self.jumped = False
         if not math.isfinite(reading):
             return False
         self.repeats = self.repeats + 1 if reading == self.last else 0
         self.last = reading
-        # A logger's filler stays refused for as long as it repeats.
-        if self.repeats >= self.frozen_after or (self.repeats and not self.admitted):
-            return False
-        error = abs(reading - expected)
         usual = math.sqrt(variance * self.roughness)
-        self.admitted = error < max(GATE * usual, min(SMALL_SPIKE, WIDE_GATE * usual))
-        surprise = min(error / usual, math.sqrt(LARGEST_SURPRISE)) ** 2
-        self.roughness = max(1.0, self.roughness * (1 + ADAPTATION * (surprise - 1)))
+        error = reading - expected
+        surprise = abs(error) / usual
+        if self.repeats:
+            # A stuck sensor or a logger's filler stays refused for as long as it repeats.
+            self.admitted &= self.repeats < self.frozen_after and surprise < EXPECTED
+            return self.admitted
+        self.admitted = surprise < max(GATE, min(SMALL_SPIKE / usual, WIDE_GATE))
+        self.jumped = self.admitted and surprise > EXPECTED and error / self.refused_error > 0.5
+        if self.admitted:
+            self.refused_error = math.inf
+        elif surprise > JUMP or abs(error) > SMALL_SPIKE:
+            self.refused_error = error
+        growth = 1 + ADAPTATION * (min(surprise, EXPECTED) ** 2 - 1)
+        self.roughness = max(1.0, self.roughness * growth)
         return self.admitted
 
 
@@ -71,8 +85,7 @@ class Guard:
         self.admitted = [False] * self.channels
         self._gates = [_Gate(model.frozen_after) for _ in range(self.channels)]
         self._variances = model.noise.diagonal().tolist()
-        self._unknown = np.arange(size)
-        self._covariance = model.prior
+        self._forget()
 
     def step(self, sample: Sequence[float]) -> None:
         expected = self.model.transition @ self.window
@@ -90,6 +103,10 @@ class Guard:
                 expected,
                 np.maximum(joint.diagonal()[: self.channels], self._variances).tolist(),
             )
+        if self._gates[0].jumped:
+            # A step in the target would ring through every forecast until it left the window.
+            self._forget()
+            expected, joint = np.zeros(self.channels), self._joint_covariance()
         self._buffer[: self.channels] = expected
         self._condition(sample, joint)
 
@@ -107,6 +124,11 @@ class Guard:
         if len(self._unknown):
             means[self.doubtful()[:lags].any(axis=0)] = np.nan
         return list(means.tolist())
+
+    def _forget(self) -> None:
+        self._buffer[:] = 0
+        self._unknown = np.arange(len(self.window))
+        self._covariance = self.model.prior
 
     def _judge(self, sample: Sequence[float], expected: Floats, variances: list[float]) -> None:
         self.admitted = list(map(_Gate.admits, self._gates, sample, expected.tolist(), variances))

@@ -6,14 +6,15 @@ import numpy as np
 
 from analytics.arrays import Floats, Mask
 from analytics.errors import InputError
-from analytics.heave.autoregression import calming, fit_autoregression, windows
+from analytics.heave.autoregression import calming, fit_autoregression, levels, windows
 from analytics.heave.guard import Guard, GuardModel
-from analytics.heave.sea import interpolated, robust_spread
+from analytics.heave.sea import interpolated, robust_spread, run_lengths
 from analytics.progress import Progress
 
 # Until there is a model to judge by, readings beyond this many standard deviations are set aside.
 SUSPECT = 3.5
 FIRST_ORDER = 16
+LEVEL_SHIFT = 0.05
 MOST_ROWS = 20_000
 FEWEST_ROWS = 40
 # No reading is trusted to better than this variance, which keeps the filter's sums well posed.
@@ -30,12 +31,10 @@ class Mended:
     sure: Mask
 
 
-def learn_guard(
-    series: Floats, order: int, frozen_after: int, progress: Progress
-) -> tuple[GuardModel, Mended]:
+def learn_guard(series: Floats, order: int, progress: Progress) -> tuple[GuardModel, Mended]:
     """Fit and mend in turn: each better model finds smaller spikes and fills holes better."""
     recent = series[np.isfinite(series[:, 0]).nonzero()[0][-MOST_ROWS:][0] :]
-    mended = _first_guess(recent)
+    mended, frozen_after = _first_guess(recent), _frozen_after(recent)
     for trial_order in (min(order, FIRST_ORDER), min(order, 2 * FIRST_ORDER)):
         mended = mend(_fit(mended, trial_order, frozen_after), recent, progress)
         if mended.admitted.all():
@@ -53,19 +52,21 @@ def mend(model: GuardModel, series: Floats, progress: Progress) -> Mended:
     order = len(guard.window) // channels
     values = np.vstack([np.zeros((order, channels)), series])
     sure = np.ones(values.shape, dtype=bool)
-    admitted = np.empty(series.shape, dtype=bool)
+    admitted = np.zeros(values.shape, dtype=bool)
     last_refusal = -order
     for row, sample in enumerate(series.tolist()):
         if row % 2000 == 0:
             progress(row / count)
         guard.step(sample)
-        admitted[row] = guard.admitted
+        admitted[row + order] = guard.admitted
         if not all(guard.admitted):
             last_refusal = row
         if row - last_refusal < order:
-            values[row + 1 : row + 1 + order] = guard.window.reshape(order, channels)[::-1]
-            sure[row + 1 : row + 1 + order] = ~guard.doubtful()[::-1]
-    return Mended(values[order:], admitted, sure[order:])
+            rows = slice(row + 1, row + 1 + order)
+            window = guard.window.reshape(order, channels)[::-1]
+            np.copyto(values[rows], window, where=~admitted[rows])
+            sure[rows] = admitted[rows] | ~guard.doubtful()[::-1]
+    return Mended(values[order:], admitted[order:], sure[order:])
 
 
 def whole_windows(mended: Mended, order: int) -> Mask:
@@ -81,6 +82,12 @@ def centre_of(values: Floats) -> float:
     plausible = np.abs(values - np.nanmedian(values)) < SUSPECT * robust_spread(values)
     filled = interpolated(np.where(plausible, values, np.nan))
     return float(np.average(filled, weights=np.hanning(len(values))))
+
+
+def _frozen_after(series: Floats) -> int:
+    """More repeats of one value than a coarse resolution or a slow sensor explains."""
+    usual = max(np.quantile(run_lengths(column[np.isfinite(column)]), 0.99) for column in series.T)
+    return round(3 * usual) - 1
 
 
 def _first_guess(series: Floats) -> Mended:
@@ -101,13 +108,17 @@ def _fit(mended: Mended, order: int, frozen_after: int) -> GuardModel:
     lagged = windows(mended.values, order, rows)
     calm = calming(lagged)
     lagged, following = lagged * calm, mended.values[rows + 1] * calm
-    fitted = fit_autoregression(lagged, following, channels)
+    # Rows at shifted levels teach it that a change of draught or list is not a spike.
+    shifts = np.random.default_rng(0).normal(0, LEVEL_SHIFT, following.shape)
+    level = levels(lagged.shape[1], channels)
+    fitted = fit_autoregression(lagged + shifts @ level, following + shifts, channels)
     errors = fitted.validation_errors(lagged, following)
     # Spikes that have not been found yet must not widen the gate that is to find them.
     limit = 3 * np.quantile(np.abs(errors), 0.9, axis=0)
     errors = errors.clip(-limit, limit)
     noise = errors.T @ errors / len(rows) + NOISE_FLOOR * np.eye(channels)
-    return GuardModel(_stable(fitted.weights.T), noise, lagged.T @ lagged / len(rows), frozen_after)
+    prior = lagged.T @ lagged / len(rows) + level.T @ level
+    return GuardModel(_stable(fitted.weights.T), noise, prior, frozen_after)
 
 
 def _stable(transition: Floats) -> Floats:

@@ -21,6 +21,7 @@ from analytics.models.archive import ModelFile
 from analytics.models.predictor import load_predictor
 
 KIND = "heave"
+FORECASTER_ARRAYS = ("centre", "spread", "linear", "level_gauge", "level_limit", "correction_limit")
 GUARD_ARRAYS = ("transition", "noise", "prior")
 RESERVOIR_ARRAYS = ("input_weights", "bias", "sources", "strengths")
 # Fewer rows than this say too little about a jittery clock's rate.
@@ -78,11 +79,7 @@ class HeaveModel:
         guards = {"guard": model.guard} | (
             {"fine_guard": model.fine_guard} if model.fine_guard else {}
         )
-        arrays: dict[str, Array] = {
-            "centre": model.centre,
-            "spread": model.spread,
-            "linear": model.linear,
-        }
+        arrays: dict[str, Array] = {name: getattr(model, name) for name in FORECASTER_ARRAYS}
         for name, guard in guards.items():
             arrays |= {f"{name}.{part}": getattr(guard, part) for part in GUARD_ARRAYS}
         if model.reservoir and model.correction is not None:
@@ -147,12 +144,10 @@ def load(file: ModelFile) -> HeaveModel:
         for name, after in spec.frozen_after.items()
     }
     forecaster = Forecaster(
-        centre=arrays["centre"],
-        spread=arrays["spread"],
+        **{name: arrays[name] for name in FORECASTER_ARRAYS},
         stride=spec.stride,
         fine_guard=guards.get("fine_guard"),
         guard=guards["guard"],
-        linear=arrays["linear"],
         reservoir=None
         if spec.leak is None
         else Reservoir(**{part: arrays[part] for part in RESERVOIR_ARRAYS}, leak=spec.leak),

@@ -5,22 +5,36 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from analytics.arrays import Floats
+from analytics.arrays import Array, Floats, Indices, Mask
 
-# The median absolute deviation of a normal distribution, in standard deviations.
-NORMAL_MAD = 0.6745
+# Four fifths of a normal distribution lie within this many standard deviations.
+FOUR_FIFTHS = 1.2816
 
 
 def robust_spread(values: Floats) -> float:
-    """The standard deviation that the values would have without their outliers."""
-    deviation = np.nanmedian(np.abs(values - np.nanmedian(values)))
-    return float(deviation / NORMAL_MAD or np.nanstd(values))
+    """The standard deviation that the values would have without their outliers.
+
+    The median deviation would not do: half of a record may be spent alongside a quay.
+    """
+    deviation = np.nanquantile(np.abs(values - np.nanmedian(values)), 0.8)
+    return float(deviation / FOUR_FIFTHS or np.nanstd(values))
 
 
 def interpolated(values: Floats) -> Floats:
     """A series with straight lines drawn across what is missing."""
     present = np.flatnonzero(np.isfinite(values))
     return np.asarray(np.interp(np.arange(len(values)), present, values[present]))
+
+
+def run_lengths(values: Array) -> Indices:
+    """The length of each run of equal values."""
+    return np.diff(np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]])))
+
+
+def in_long_holes(values: Floats, longest: float) -> Mask:
+    missing = np.isnan(values)
+    lengths = run_lengths(missing)
+    return np.asarray(missing & np.repeat(lengths > longest, lengths))
 
 
 def spectrum(values: Floats, length: int) -> tuple[Floats, Floats]:
@@ -64,12 +78,11 @@ class SeaState:
 
 def sea_state(values: Floats, rate: float, period: float) -> SeaState:
     """Statistics of the wave band: a fifth to five times the frequency of `period` (samples)."""
+    values = values[~in_long_holes(values, period / 4)]
     cycles, density = spectrum(values, min(len(values), round(24 * period)))
     band = (cycles * period > 0.2) & (cycles * period < 5)
     frequency, density = cycles[band] * rate, density[band] / rate
     m0, m2 = (np.sum(density * frequency**power) * cycles[0] * rate for power in (0, 2))
-    # Straight lines across dropouts carry next to no energy.
-    significant = 4 * np.sqrt(m0 / np.isfinite(values).mean())
     # Young's weighted peak is steadier than the highest bin.
     peak = np.average(frequency, weights=(density / density.max()) ** 4)
-    return SeaState(significant, float(1 / peak), np.sqrt(m0 / m2), frequency, density)
+    return SeaState(4 * np.sqrt(m0), float(1 / peak), np.sqrt(m0 / m2), frequency, density)

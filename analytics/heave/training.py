@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from analytics.arrays import Floats, Indices
 from analytics.errors import InputError
-from analytics.heave.autoregression import calming, fit_autoregression, windows
+from analytics.heave.autoregression import calming, fit_autoregression, level_gauge, windows
 from analytics.heave.echo import INPUT_LAGS, Examples, fit_echo
 from analytics.heave.forecaster import Forecaster
 from analytics.heave.repair import (
@@ -18,7 +18,7 @@ from analytics.heave.repair import (
     learn_guard,
     whole_windows,
 )
-from analytics.heave.sea import robust_spread
+from analytics.heave.sea import in_long_holes, robust_spread, run_lengths
 from analytics.progress import Progress, part, silent
 
 LINEAR = "Tuned AR"
@@ -31,6 +31,10 @@ MOST_EXAMPLES = 30_000
 COVERAGE = 0.9
 # A reservoir is recommended only if it beats the autoregression by more than chance would.
 WORTHWHILE = 0.99
+# In standard deviations of the autoregression's error.
+LARGEST_CORRECTION = 2.0
+# An offset is new if it is this many times the largest in training.
+LEVEL_MARGIN = 1.5
 # A lead between two samples is learnt from a polynomial through this many on either side.
 REACH = 3
 
@@ -53,9 +57,12 @@ class Trained:
         whole = self.forecaster
         first = CANDIDATES.index(candidate) * len(self.half_widths[candidate])
         outputs = slice(first, first + leads)
+        one = replace(
+            whole, linear=whole.linear[outputs], correction_limit=whole.correction_limit[outputs]
+        )
         if candidate == LINEAR or whole.correction is None:
-            return replace(whole, linear=whole.linear[outputs], reservoir=None, correction=None)
-        return replace(whole, linear=whole.linear[outputs], correction=whole.correction[outputs])
+            return replace(one, reservoir=None, correction=None)
+        return replace(one, correction=whole.correction[outputs])
 
 
 def stride_for(period: float, shortest_lead: float) -> int:
@@ -84,15 +91,15 @@ def train(
     spread = np.array([robust_spread(column) for column in record.T])
     series = (record - centre) / spread
     channels, steps = series.shape[1], period / stride
-    order = _longest_order(len(series) // stride, channels)
+    order = _longest_order(series, period, stride)
 
     fine_guard, fine = None, None
     if stride > 1:
         fine_order = max(stride, FIRST_ORDER)
-        fine_guard, fine = learn_guard(series, fine_order, _frozen(period), part(progress, 0, 0.3))
+        fine_guard, fine = learn_guard(series, fine_order, part(progress, 0, 0.3))
         means = sliding_window_view(np.where(fine.sure, fine.values, np.nan), stride, axis=0)
         series = means[::stride].mean(axis=2)
-    guard, mended = learn_guard(series, order, _frozen(steps), part(progress, 0.3, 0.5))
+    guard, mended = learn_guard(series, order, part(progress, 0.3, 0.5))
     samples = fine or mended
     examples = _examples(mended, samples, leads, judged, order, stride)
 
@@ -106,6 +113,7 @@ def train(
     best = min(CANDIDATES, key=lambda name: scores[name] * (WORTHWHILE if name == LINEAR else 1))
     misses = {name: np.abs(errors[name] / examples.calm[-validated:]) for name in CANDIDATES}
 
+    gauge = level_gauge(examples.lagged, channels)
     forecaster = Forecaster(
         centre=centre,
         spread=spread,
@@ -113,8 +121,11 @@ def train(
         fine_guard=fine_guard,
         guard=guard,
         linear=np.vstack([linear.weights.T] * len(CANDIDATES)),
+        level_gauge=gauge,
+        level_limit=LEVEL_MARGIN * np.abs(examples.lagged @ gauge.T).max(axis=0),
         reservoir=echo.reservoir,
         correction=np.vstack([readouts[name].T for name in CANDIDATES]),
+        correction_limit=np.tile(LARGEST_CORRECTION * errors[LINEAR].std(axis=0), len(CANDIDATES)),
         settling=round(2 * steps),
         longest_pause=longest_pause(period, leads),
     )
@@ -139,15 +150,12 @@ def values_ahead(values: Floats, rows: Indices, lead: float) -> Floats:
     return np.asarray(padded[rows[:, None] + REACH + whole + nodes] @ lagrange)
 
 
-def _longest_order(samples: int, channels: int) -> int:
-    """A long window costs a short record its first rows, and gives it too many weights."""
-    affordable = min(LARGEST_WINDOW, samples // 6) // channels
-    return max(INPUT_LAGS, min(LONGEST_ORDER, samples // 14, affordable))
-
-
-def _frozen(period: float) -> int:
-    """No crest is flat for a third of a wave."""
-    return max(4, round(period / 3))
+def _longest_order(series: Floats, period: float, stride: int) -> int:
+    """A long window costs each run its first rows, and gives a short record too many weights."""
+    pauses = in_long_holes(series[:, 0], 2 * period)
+    samples, runs = int((~pauses).sum()) // stride, (len(run_lengths(pauses)) + 1) // 2
+    affordable = min(LARGEST_WINDOW, samples // 6) // series.shape[1]
+    return max(INPUT_LAGS, min(LONGEST_ORDER, samples // 14, samples // runs // 4, affordable))
 
 
 def _with_blend(by_model: dict[str, Floats]) -> dict[str, Floats]:

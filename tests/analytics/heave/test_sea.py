@@ -21,6 +21,12 @@ def test_a_sine_has_its_own_period_and_a_significant_height_of_four_deviations()
     assert sea.zero_crossing_period == pytest.approx(7, rel=0.01)
 
 
+def test_dropouts_do_not_change_the_significant_height():
+    heave = np.sin(2 * np.pi * np.arange(8000) / 35)
+    heave[::3] = heave[2000:4000] = np.nan
+    assert sea_state(heave, 5, 35).significant == pytest.approx(4 / 2**0.5, rel=0.02)
+
+
 @pytest.mark.parametrize("rate", [1, 10, 100])
 def test_spikes_tide_and_noise_do_not_move_the_period(rate):
     heave = with_spikes(simulated_heave(900, rate, period=8, noise=0.2))

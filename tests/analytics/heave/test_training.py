@@ -79,6 +79,24 @@ def test_the_forecast_fades_in_a_long_dropout_and_recovers_after_it(model, clean
     assert (rmse(forecasts) < 1.05 * clean_error).all()
 
 
+@pytest.mark.parametrize("offset", [0.2, 3])
+def test_another_datum_shifts_the_forecast_with_it(model, clean_error, offset):
+    shifted = HEAVE + offset
+    assert (rmse(run(model, shifted)[0], shifted) < 1.1 * clean_error).all()
+
+
+def test_a_step_in_the_datum_does_not_ring(model):
+    stepped = HEAVE + 3 * (np.arange(len(HEAVE)) > CUT - PERIOD)
+    assert np.abs(run(model, stepped)[0][CUT:-2, 0] - stepped[CUT + 2 :]).max() < 0.6
+
+
+def test_a_sensor_that_sticks_does_not_wreck_the_running_forecast(model):
+    stuck, lost = HEAVE.copy(), HEAVE.copy()
+    for start in range(CUT, len(HEAVE), 150):
+        stuck[start : start + 10], lost[start : start + 10] = HEAVE[start - 1], np.nan
+    assert (rmse(run(model, stuck)[0]) < 1.2 * rmse(run(model, lost)[0])).all()
+
+
 def test_a_wave_probe_helps_and_its_faults_do_not_hurt(clean_error):
     probe = np.roll(HEAVE, -10) + 0.05 * np.random.default_rng(1).standard_normal(len(HEAVE))
     faulty = np.column_stack([HEAVE, with_spikes(probe)])

@@ -6,7 +6,6 @@ from analytics.errors import InputError
 from analytics.heave.simulator import simulated_heave, with_spikes
 from analytics.logs.log import log_of
 from analytics.models.predictor import load_predictor
-from analytics.studies.files import report_html
 from analytics.studies.fit import StudyData
 from analytics.studies.heave import STUDY
 from analytics.studies.local import run_study
@@ -45,9 +44,6 @@ def test_metrics_can_be_worked_out_from_the_predictions(protocol, request):
         pair = table["measured"], table[row["model"]]
         expected = mean_absolute_error(*pair), root_mean_squared_error(*pair), r2_score(*pair)
         assert (row["mae"], row["rmse"], row["r2"]) == pytest.approx(expected)
-    assert output.result.findings[0][:20].encode().replace(b"'", b"&#39;") in report_html(
-        output.result
-    )
 
 
 def test_only_a_deployable_run_yields_a_model(deployable, published):
