@@ -71,7 +71,7 @@ def _episodes(checks: Checks) -> Iterator[slice]:
     for sign in (1, -1) if len(checks.error) else ():
         out = sign * checks.error > np.minimum(checks.tolerance, np.median(checks.tolerance)) / 2
         # One check that passes narrowly does not end a fault.
-        out[1:-1] |= out[:-2] & out[2:] & (sign * checks.error[1:-1] > 0)
+        out[1:-1] |= out[:-2] & out[2:] & (sign * checks.error[1:-1] >= 0)
         found += runs(out)
     yield from sorted(found, key=lambda run: run.start)
 

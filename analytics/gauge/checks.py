@@ -17,6 +17,8 @@ TOLERANCE = 0.004
 WITNESS_TOLERANCE = 0.012
 SHORTEST_CHECK, CHECK_SECONDS = 30, 240
 FEWEST_ROWS = 2
+# A reading further above water's than this, or more scattered, is of soil.
+MOST_ERROR, MOST_SCATTER = 0.11, 0.02
 # The witnesses' own slow bias is what they show over this many seconds.
 BIAS_SECONDS = 8 * 3600
 FRESH_TO_SALT = (0.995, 1.032)
@@ -39,30 +41,25 @@ class Checks:
 def clear_water_checks(log: Log, excess: Floats) -> Checks:
     """`excess` is the gauge's reading above water's density, NaN wherever it is of no use."""
     clear = states.clear_water(log) | (~states.swing_logged(log) & _on_the_floor(log, excess))
+    spells = (np.flatnonzero(np.isfinite(excess[run])) + run.start for run in runs(clear))
     groups = [
         rows
-        for run in runs(clear)
-        for rows in _pieces(log.time, np.flatnonzero(np.isfinite(excess[run])) + run.start)
-        if len(rows) >= FEWEST_ROWS and len(rows) * log.step >= SHORTEST_CHECK
+        for spell in spells
+        if len(spell) >= max(FEWEST_ROWS, SHORTEST_CHECK / log.step) and _like_water(excess[spell])
+        for rows in _pieces(log.time, spell)
     ]
     if not groups:
         return Checks(*np.empty((4, 0)))
     # Soil that keeps caving in makes the reading restless, where water leaves only noise.
-    scatter = np.array([np.ptp(np.quantile(excess[rows], [0.16, 0.84])) / 2 for rows in groups])
+    scatter = np.array([_scatter(excess[rows]) for rows in groups])
     flicker = spread(np.concatenate([np.diff(excess[rows]) for rows in groups])) / 2**0.5
     noise = float(np.clip(max(np.median(scatter), flicker), 0.001, 0.012))
+    calm = [rows for rows, each in zip(groups, scatter, strict=True) if each <= 2 * noise]
     return Checks(
-        *np.transpose(
-            [
-                (
-                    *log.time[rows[[0, -1]]],
-                    _middle(excess[rows]),
-                    max(TOLERANCE, 4 * noise / len(rows) ** 0.5),
-                )
-                for rows, restless in zip(groups, scatter, strict=True)
-                if restless <= 2 * noise
-            ]
-        ).reshape(4, -1)
+        start=log.time[[rows[0] for rows in calm]],
+        end=log.time[[rows[-1] for rows in calm]],
+        error=np.array([_middle(excess[rows]) for rows in calm]),
+        tolerance=np.maximum(TOLERANCE, 4 * noise / np.sqrt([len(rows) for rows in calm])),
     )
 
 
@@ -82,19 +79,35 @@ def witness_checks(time: Floats, density: Floats, witnesses: list[Witness]) -> C
         return Checks(*np.empty((4, 0)))
     apart = pd.DataFrame(np.transpose([density - witness.density for witness in witnesses]))
     medians = apart.groupby(time // CHECK_SECONDS * CHECK_SECONDS).median().dropna(thresh=2)
+    if medians.empty:
+        return Checks(*np.empty((4, 0)))
     usual = medians.rolling(BIAS_SECONDS // CHECK_SECONDS, min_periods=1, center=True).median()
-    unusual = (medians - usual).to_numpy().T
-    error = consensus(witnesses, list(unusual))
+    unusual = medians - usual
+    error = consensus(witnesses, list(unusual.to_numpy().T))
     # A change of soil moves some witnesses; a fault of the gauge moves them all alike.
-    unanimous = ~(unusual * error < 0.4 * error**2).any(axis=0)
+    shortfall = np.abs(error) - np.sign(error) * unusual.to_numpy().T
+    agrees = shortfall < 0.6 * np.abs(error)
+    dissents = ~agrees & (shortfall > 3 * unusual.abs().median().to_numpy()[:, None])
+    believed = (agrees.sum(axis=0) >= 2) & ~dissents.any(axis=0)
     start = medians.index.to_numpy()
-    tolerance = np.full(len(start), max(WITNESS_TOLERANCE, 5 * spread(error)) if len(start) else 0)
-    return Checks(start, start + CHECK_SECONDS, np.where(unanimous, error, 0), tolerance)
+    tolerance = np.full(len(start), max(WITNESS_TOLERANCE, 5 * spread(error)))
+    return Checks(start, start + CHECK_SECONDS, np.where(believed, error, 0), tolerance)
 
 
 def _pieces(time: Floats, rows: Indices) -> list[Indices]:
-    length = np.ptp(time[rows]) if len(rows) else 0
-    return np.array_split(rows, max(1, min(int(length // CHECK_SECONDS), len(rows) // 8)))
+    count = min(int(np.ptp(time[rows]) / CHECK_SECONDS), len(rows) // 8)
+    return np.array_split(rows, max(1, count))
+
+
+def _like_water(excess: Floats) -> bool:
+    """A swing instrument that has failed must not make dredging pass for an offset."""
+    return bool(np.median(excess) < MOST_ERROR and _scatter(excess) < MOST_SCATTER)
+
+
+def _scatter(values: Floats) -> float:
+    """A standard deviation, by the range of the middle two thirds."""
+    ordered, sixth = np.sort(values), len(values) // 6
+    return float(ordered[-1 - sixth] - ordered[sixth]) / 2
 
 
 def _middle(values: Floats) -> float:
@@ -111,4 +124,5 @@ def _on_the_floor(log: Log, excess: Floats) -> Mask:
     minutes = flowing.rolling(max(3, round(90 / log.step)), center=True)
     level, scatter = minutes.mean(), minutes.std()
     floor = level.rolling(max(1, round(3600 / log.step)), min_periods=1, center=True).min()
-    return np.asarray((scatter < 0.007) & (level < floor + 0.006) & (level.abs() < 0.06))
+    far_below_soil = level < level.quantile(0.9) - 0.05
+    return np.asarray((scatter < 0.007) & (level < floor + 0.006) & (level < 0.06) & far_below_soil)

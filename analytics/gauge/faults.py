@@ -14,8 +14,8 @@ from analytics.gauge.witness import Witness, consensus, hear_witnesses
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.production.hindsight import reviewed_states
-from analytics.production.signals import row_seconds
-from analytics.production.states import State, swing_logged
+from analytics.production.signals import despiked, row_seconds
+from analytics.production.states import State, readings, swing_logged
 
 __all__ = ["Fault", "GaugeCheck", "check_gauge", "find_faults"]
 
@@ -78,11 +78,12 @@ def _plain_outages(log: Log, gauge: Gauge, states: Indices, excluded: Mask) -> l
     """Those that show without a witness."""
     seconds = np.where(excluded | (states == State.STOPPED), 0, row_seconds(log))
     missing = np.isnan(gauge.density) & ~excluded
-    dead = find_dead(log.time, missing, seconds)
+    dead = find_dead(log, missing, seconds)
     density = np.where(excluded, np.nan, gauge.density)
     # With no swing logged, it is only the gauge that says water is pumped: doubt grows slowly.
     dredging = seconds * np.where(states == State.DREDGING, 1, 0.1 * ~swing_logged(log))
-    return dead + find_repeats(log.time, density, dredging, float(np.median(gauge.water)))
+    flow = despiked(readings(log, "flow_velocity" if log.with_role("flow_velocity") else "flow"))
+    return dead + find_repeats(log.time, density, flow, dredging, float(np.median(gauge.water)))
 
 
 def _with_measured_water(gauge: Gauge, clear: Checks) -> tuple[Gauge, Checks]:

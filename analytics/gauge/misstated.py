@@ -21,7 +21,7 @@ def misstated_volumes(log: Log, check: GaugeCheck) -> list[float]:
     pumped = np.where(pumping(log), gauge.flow * row_seconds(log) / 3600, 0)
     pumped[log.within(log.excluded)] = 0
     shown, corrected = gauge.concentration(gauge.density), gauge.concentration(check.corrected)
-    witnessed = bridged(log.time, gauge.concentration(check.witnessed))
+    witnessed = bridged(log, gauge.concentration(check.witnessed))
     volumes = []
     for fault in check.faults:
         rows = log.within([fault])

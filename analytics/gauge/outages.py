@@ -7,38 +7,44 @@ import pandas as pd
 
 from analytics.arrays import Floats, Mask
 from analytics.gauge.fault import Fault
-from analytics.production.signals import LONGEST_DROPOUT, runs
+from analytics.logs.log import Log
+from analytics.production.signals import longest_dropout, runs
 
-# A run of equal readings is frozen when a healthy gauge would give it with less than this chance.
-CHANCE = 1e-12
+# Equal readings are frozen after this much dredging, and this many times a healthy gauge's run.
+FROZEN_SECONDS, FROZEN_RUNS = 180, 6
+# An instrument that changes its reading more often than this is alive.
+FEW_CHANGES = 10
 # A gauge that moves less than this share of what the witnesses see, for this long, is stuck.
 STUCK_SHARE, STUCK_SECONDS = 0.2, 480
 LEAST_MOVEMENT = 0.02  # t/m³
 
 
-def find_dead(time: Floats, missing: Mask, working: Floats) -> list[Fault]:
+def find_dead(log: Log, missing: Mask, working: Floats) -> list[Fault]:
     """`working` holds the seconds of each row that count: a gauge may be off while in port."""
+    wait = longest_dropout(log)
     return [
-        _fault("dead", time, run, LONGEST_DROPOUT)
-        for run in runs(missing)
-        if working[run].any() and time[run.stop - 1] - time[run.start] >= LONGEST_DROPOUT
+        _fault("dead", log.time, run, wait) for run in runs(missing) if working[run].sum() > wait
     ]
 
 
-def find_repeats(time: Floats, density: Floats, dredging: Floats, water: float) -> list[Fault]:
+def find_repeats(
+    time: Floats, density: Floats, flow: Floats, dredging: Floats, water: float
+) -> list[Fault]:
     """The very same reading over and over. Only seconds of `dredging` count: water is steady."""
     present = np.flatnonzero(np.isfinite(density))
     same, busy = np.diff(density[present]) == 0, dredging[present][1:]
-    # A coarse or slowly updated gauge repeats itself when healthy too.
     changes = np.flatnonzero(~same[busy > 0])
-    usual_run = np.quantile(np.diff(changes), 0.9) if len(changes) > 10 else 1
-    fewest = max(6, np.log(CHANCE) / np.log(0.01) * usual_run)
+    if len(changes) > FEW_CHANGES:
+        # A coarse or slowly updated gauge repeats itself when healthy too.
+        fewest = FROZEN_RUNS * np.quantile(np.diff(changes), 0.9)
+    elif np.count_nonzero(np.abs(np.diff(flow)) > 0) > FEW_CHANGES:
+        fewest = FROZEN_RUNS
+    else:
+        return []  # nothing moves in this log: its figures are nominal ones
     return [
-        _stuck(time, density, slice(present[run.start], present[run.stop] + 1), water, 180)
-        for run in runs(same)
-        if run.stop - run.start >= fewest
-        and np.count_nonzero(busy[run]) >= fewest
-        and busy[run].sum() >= 180
+        _stuck(time, density, slice(present[r.start], present[r.stop] + 1), water, FROZEN_SECONDS)
+        for r in runs(same)
+        if np.count_nonzero(busy[r]) >= fewest and busy[r].sum() >= FROZEN_SECONDS
     ]
 
 
@@ -46,7 +52,7 @@ def find_flat(
     time: Floats, density: Floats, witnessed: Floats, step: float, water: float
 ) -> list[Fault]:
     """A reading that holds still but for noise, while the other instruments see it change."""
-    width = max(8, round(STUCK_SECONDS / step))
+    width = max(15, round(STUCK_SECONDS / step))
     both = np.flatnonzero(np.isfinite(density - witnessed))
     moved = pd.DataFrame({"gauge": density[both], "seen": witnessed[both]}).rolling(width).std()
     flat = (moved.gauge < STUCK_SHARE * moved.seen) & (moved.seen > LEAST_MOVEMENT)

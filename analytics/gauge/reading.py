@@ -13,7 +13,7 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
 from analytics.physics import slurry
 from analytics.production.signals import bridged, despiked, interpolated
-from analytics.production.states import LEAST_VELOCITY, readings
+from analytics.production.states import LEAST_VELOCITY, STATE_ROLES, readings
 
 GAUGE_ROLES = ("mixture_density", "concentration", "production")
 # No pipe full of water reads less than this, in t/m³.
@@ -37,8 +37,16 @@ class Gauge:
 
 
 def field_log(log: Log, facts: Facts, ignore: Iterable[str]) -> Log:
-    """The log without the ignored channels, and with what follows from the rest by these facts."""
-    return derive(log.without([log.channel(name).name for name in ignore]), facts)
+    """The log without the ignored channels, and with what follows from the rest by these facts.
+
+    Rows in which every instrument is blank are dropped: that is unlogged time, not a dead gauge.
+    """
+    log = derive(log.without([log.channel(name).name for name in ignore]), facts)
+    roles = [role for role in (*GAUGE_ROLES, "flow", *STATE_ROLES) if log.with_role(role)]
+    if set(roles) <= set(GAUGE_ROLES):
+        return log
+    logged = np.any([np.isfinite(readings(log, role)) for role in roles], axis=0)
+    return log.rows(np.flatnonzero(logged)) if logged.any() and not logged.all() else log
 
 
 def field_sources(log: Log, roles: Iterable[str]) -> list[str]:
@@ -98,4 +106,4 @@ def _flow(log: Log, diameter: float | None) -> Floats:
         by_velocity = slurry.flow(despiked(readings(log, "flow_velocity")), diameter)
         flow = np.where(np.isnan(by_velocity), flow, by_velocity)
         flow[flow < slurry.flow(LEAST_VELOCITY / 2, diameter)] = 0
-    return bridged(log.time, flow)
+    return bridged(log, flow)

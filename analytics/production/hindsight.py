@@ -21,7 +21,7 @@ def reviewed_states(log: Log, concentration: Floats | None = None) -> Indices:
     a swing or cutter instrument that reads nothing while soil keeps coming.
     """
     pumping, cutter_off = states.pumping(log), states.cutter_off(log)
-    idle = _with_lead(log, states.standing_still(log), PAUSE) | cutter_off
+    idle = _with_lead(log, states.standing_still(log), max(PAUSE, 3 * log.step)) | cutter_off
     if concentration is not None:
         unseen = ~states.swing_logged(log)
         idle |= unseen & _lasting(log, concentration < TRACE, PAUSE)
@@ -41,7 +41,7 @@ def _spud_change(time: Floats, returns: Floats, cutter_off: Mask, pause: slice) 
     early = time[pause] - time[pause.start] <= LONGEST_SPUD_CHANGE
     travel = returns[max(0, np.searchsorted(time, time[pause.start] - PAUSE) - 1) : pause.stop + 1]
     if np.isnan(travel).all():
-        return early.all() & ~cutter_off[pause]
+        return np.asarray(early.all() & ~cutter_off[pause])
     returned = np.nanmax(travel) - np.nanmin(travel) > 1
     # A long pause may begin with a spud change, which has ended once the cutter is stopped.
     return np.asarray(returned & (early.all() | early & ~cutter_off[pause]))

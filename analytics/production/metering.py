@@ -20,11 +20,15 @@ def meter(log: Log, check: GaugeCheck, filled: Floats | None = None) -> Ledger:
     gauge = check.gauge
     outage = log.within(fault for fault in check.faults if fault.is_outage)
     density = np.where(outage, np.nan if filled is None else filled, check.corrected)
-    density = np.where(log.within(log.excluded), gauge.density, bridged(log.time, density))
+    density = np.where(log.within(log.excluded), gauge.density, bridged(log, density))
     concentration = gauge.concentration(density)
     state = reviewed_states(log, concentration)
     # Soil cannot be cut and pumped with no flow: the flow meter has failed.
     flow = np.where((state == State.DREDGING) & (gauge.flow == 0), np.nan, gauge.flow)
+    for rows in (log.within([fault]) for fault in check.faults if fault.code == "frozen"):
+        # With the flow frozen as well, the logger was only repeating its last row.
+        if np.ptp(flow[rows]) == 0:
+            flow[rows] = np.nan
     production = flow * concentration
     if np.isfinite(production).any():
         production[np.isnan(production) & ((state == State.STOPPED) | clear_water(log))] = 0
@@ -36,7 +40,7 @@ def meter(log: Log, check: GaugeCheck, filled: Floats | None = None) -> Ledger:
 def meter_without_gauge(log: Log) -> Ledger:
     """Hours and swings, with the vessel's own production figure if it logs one."""
     logged = readings(log, "production")
-    production = bridged(log.time, despiked(logged))
+    production = bridged(log, despiked(logged))
     # Against a brisk rate, production tells soil from water as a concentration would.
     brisk = np.nanquantile(production, 0.95) if (production > 0).any() else np.nan
     state = reviewed_states(log, 0.3 * production / max(brisk, 1))

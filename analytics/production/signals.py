@@ -6,8 +6,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from analytics.arrays import Floats, Mask
 from analytics.logs.log import GAP_STEPS, Log
 
-# Readings missing for no more than this many seconds are bridged; longer is an outage.
-LONGEST_DROPOUT = 120
 # A spike stands this many times further from its neighbours than a brisk change does.
 SPIKE_SIZE = 4
 
@@ -35,12 +33,18 @@ def interpolated(time: Floats, values: Floats) -> Floats:
     return np.asarray(np.interp(time, time[present], values[present]))
 
 
-def bridged(time: Floats, values: Floats) -> Floats:
-    """Short dropouts filled in with a straight line."""
-    missing = np.isnan(values)
+def longest_dropout(log: Log) -> float:
+    """Readings that are missing for more seconds than this are an outage."""
+    return max(120, GAP_STEPS * log.step)
+
+
+def bridged(log: Log, values: Floats) -> Floats:
+    """Dropouts filled in with a straight line."""
+    time, missing = log.time, np.isnan(values)
     before = np.maximum.accumulate(np.where(missing, time[0], time))
     after = np.minimum.accumulate(np.where(missing, time[-1], time)[::-1])[::-1]
-    return np.where(after - before <= LONGEST_DROPOUT, interpolated(time, values), values)
+    short = after - before <= longest_dropout(log) + 1.5 * log.step
+    return np.where(short, interpolated(time, values), values)
 
 
 def despiked(values: Floats) -> Floats:

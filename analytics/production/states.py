@@ -17,7 +17,7 @@ SWING_ROLES = ("swing_speed", "swing_angle", "heading")
 STATE_ROLES = ("flow_velocity", *PUMP_SPEEDS, "cutter_speed", *SWING_ROLES)
 
 LEAST_VELOCITY = 1.0  # m/s
-LEAST_PUMP_SPEED = 100  # rpm
+LEAST_PUMP_SPEED = 100.0  # rpm
 LEAST_CUTTER_SPEED = 3  # rpm
 LEAST_SWING_SPEED = 2.0  # m/min
 # DQM logs the heading in whole degrees, so one degree may be mere flicker.
@@ -63,15 +63,15 @@ def clear_water(log: Log) -> Mask:
         last_time(log, ~off & ~standing_still(log)) - np.where(off, 0, PAUSE),
         last_time(log, after_gap),
     )
-    flushed = metres - np.interp(cut_until, log.time, metres) > FLUSH_LENGTH
-    return flushed & (working_states(log) != State.DREDGING) & pumping(log)
+    flushed: Mask = metres - np.interp(cut_until, log.time, metres) > FLUSH_LENGTH
+    return np.isin(working_states(log), [State.SPUD_CHANGE, State.PUMPING_WATER]) & flushed
 
 
 def pumping(log: Log) -> Mask:
     """True unless the flow meter and the pumps say otherwise."""
-    signs = [readings(log, role) / LEAST_PUMP_SPEED for role in PUMP_SPEEDS]
-    signs.append(readings(log, "flow_velocity") / LEAST_VELOCITY)
-    return ~(np.fmax.reduce(signs) < 1)
+    least = dict.fromkeys(PUMP_SPEEDS, LEAST_PUMP_SPEED) | {"flow_velocity": LEAST_VELOCITY}
+    signs = [readings(log, role) / floor for role, floor in least.items()]
+    return ~np.asarray(np.fmax.reduce(signs) < 1)
 
 
 def cutter_off(log: Log) -> Mask:
@@ -79,9 +79,10 @@ def cutter_off(log: Log) -> Mask:
 
 
 def standing_still(log: Log) -> Mask:
-    """Rows before which the dredger has not swung for a PAUSE."""
+    """Rows before which the dredger has not swung for a PAUSE, nor for two rows."""
     speed = np.abs(readings(log, "swing_speed"))
-    by_speed = log.time - last_time(log, speed >= LEAST_SWING_SPEED) < PAUSE
+    swung = last_time(log, speed >= LEAST_SWING_SPEED)
+    by_speed = (log.time - swung < PAUSE) | (swung >= log.time[np.arange(-2, len(log) - 2).clip(0)])
     motion = np.fmax(np.where(np.isnan(speed), np.nan, by_speed), _turned(log, "swing_angle"))
     # The hull also yaws in waves, so the heading is asked last.
     return np.asarray(np.where(np.isnan(motion), _turned(log, "heading"), motion) < 1)
@@ -112,6 +113,6 @@ def _turned(log: Log, role: str) -> Floats:
     earlier = [np.searchsorted(log.time, log.time - lag, "right") - 1 for lag in (20, 40, PAUSE)]
     # Two rows alone may lie either side of a turn.
     for then in [*earlier, np.arange(len(log)) - 2]:
-        turn = np.abs((angle - angle[then] + 180) % 360 - 180)
+        turn = np.abs((angle - angle[then.clip(0)] + 180) % 360 - 180)
         furthest = np.fmax(furthest, np.where(then < 0, np.inf, turn))
-    return furthest / LEAST_TURN
+    return np.asarray(furthest / LEAST_TURN)

@@ -10,7 +10,7 @@ from analytics.production.states import readings
 SWING_SOURCES = ("swing_angle", "swing_distance", "heading", "swing_speed", "carriage_travel")
 # A turn counts once the dredger has come back this share of its usual swing,
 # and at least this many degrees or metres.
-TURN_SHARE, LEAST_SWING = 0.15, 4.0
+TURN_SHARE, LEAST_SWING = 0.25, 4.0
 LEAST_STEP = 0.2  # m
 
 
@@ -75,7 +75,7 @@ def _turns(log: Log, position: Floats) -> Indices:
         turns += [furthest_row] if last > 0.95 * before else []
     # Through a pause the furthest point is a matter of noise: the swing ended on arriving.
     arrivals = [
-        a + np.argmax(np.abs(position[a : b + 1] - position[b]) < least / 10)
+        a + np.argmax(np.abs(position[a : b + 1] - position[b]) < least / 15)
         for a, b in zip([0, *turns], turns, strict=False)
     ]
     return np.array(arrivals, dtype=int)

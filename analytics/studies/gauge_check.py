@@ -136,6 +136,9 @@ def _grounds(check: GaugeCheck, witnesses: list[str]) -> list[str]:
         else "No other instrument could be compared with it. The flow velocity, with the vacuum "
         "or a pump's speed and its power or pressure, would time faults more closely."
     ]
+    errors = check.clear_water.error
+    if len(errors) and np.abs(errors).min() > TOLERANCE:
+        grounds.append("It never read clear water rightly: make sure of the water's density too.")
     if not np.isfinite(check.gauge.flow).any():
         grounds.append("The pipe diameter and a flow channel would turn errors into cubic metres.")
     return [*grounds, check.gauge.facts.sentence()]

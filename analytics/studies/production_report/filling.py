@@ -43,7 +43,8 @@ def fill_outages(log: Log, facts: Facts, check: GaugeCheck, model: bytes | None)
     from analytics.sensor.quick import quick_sensor
     from analytics.sensor.saved import load_sensor
 
-    corrected, notes = _corrected_log(log, facts, check), []
+    corrected = _corrected_log(log, facts, check)
+    notes: list[str] = []
     if model is not None:
         given = load_sensor(model)
         try:

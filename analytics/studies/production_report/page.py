@@ -52,7 +52,7 @@ class Page:
     def dredging_hours(self) -> Floats:
         """For each row, the hours that it adds to the dredging time."""
         counts = (self.ledger.state == State.DREDGING) & (self.ledger.source != Source.EXCLUDED)
-        return self.ledger.seconds / 3600 * counts
+        return np.where(counts, self.ledger.seconds / 3600, 0)
 
     def periods(self, edges: Floats) -> pd.DataFrame:
         return self.stretches(edges[:-1], edges[1:])
