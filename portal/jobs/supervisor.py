@@ -93,7 +93,8 @@ class Supervisor:
     """One worker to a core for fits, and one more that is kept for quick jobs."""
 
     def __init__(self, fit_workers: int) -> None:
-        self.slots = [Slot(quick_only=index == 0) for index in range(1 + fit_workers)]
+        count = fit_workers + 1 if fit_workers else 0
+        self.slots = [Slot(quick_only=index == 0) for index in range(count)]
 
     def tend(self) -> None:
         for slot in self.slots:

@@ -27,6 +27,11 @@ document.addEventListener("input", ({ target }) => {
   }
 });
 
+document.addEventListener("keydown", (event) => {
+  // Enter in a filter would otherwise send the form around it.
+  if (event.key === "Enter" && event.target.dataset.filter) event.preventDefault();
+});
+
 // A field inside a closed fold cannot be pointed at when it is wrong.
 document.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
 

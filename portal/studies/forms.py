@@ -89,7 +89,7 @@ class OptionsForm(forms.Form):
 
     def _offer_default_target(self, field: forms.ChoiceField, channels: Sequence[Channel]) -> None:
         usual = next((c for c in channels if c.role == self.study.default_target), None)
-        text = f"{usual.name} (the usual target)" if usual else "Choose a channel"
+        text = f"As usual: {usual.name}" if usual else "Choose a channel"
         field.choices = [("", text), *_choices(channels)]
 
 

@@ -13,6 +13,7 @@ from tests.portal.simulated import add_simulated_log
 @pytest.fixture(autouse=True)
 def _database_and_files(db, settings, tmp_path, monkeypatch):
     """A test runs in one transaction that never commits, so commit hooks are called at once."""
+    autodiscover_modules("tasks")
     settings.MEDIA_ROOT = tmp_path / "files"
     monkeypatch.setattr(transaction, "on_commit", lambda hook, *_, **__: hook())
 
@@ -66,7 +67,6 @@ def outsider():
 @pytest.fixture
 def work_off():
     """Call it to run every queued job in this process, as a worker would."""
-    autodiscover_modules("tasks")
     return lambda: running.work_off("test")
 
 
