@@ -21,4 +21,4 @@ def report_html(result: Result) -> bytes:
 
 
 def tables_xlsx(result: Result) -> bytes:
-    return workbook(table_of(result, name) for name in result.tables)
+    return workbook(table_of(result, name) for name in result.table_layouts)

@@ -33,7 +33,7 @@ def result_with_secrets():
     result = Result(title="Sensor", target="Concentration", inputs=["SECRET input"])
     result.findings = ["Within 0.9 points.", "SECRET finding"]
     result.add_headline("mae", 0.9, "Mean error", "points")
-    rows = [{"model": "=Sensor", "mae": 0.9, "extra": "SECRET column"}]
+    rows = [{"model": "=Sensor", "mae": 0.9, "rmse": 1.1, "r2": 0.9, "extra": "SECRET column"}]
     result.add_table("metrics", "Errors", {"model": "Model", "mae": "MAE"}, rows)
     chart = charts.lines([1, 2], {"Sensor": [3, 4], "SECRET series": [5, 6]}, "x", "y")
     chart.data[0]["customdata"] = ["SECRET", "SECRET"]
