@@ -16,6 +16,8 @@ from analytics.production.signals import bridged, despiked, interpolated
 from analytics.production.states import LEAST_VELOCITY, STATE_ROLES, readings
 
 GAUGE_ROLES = ("mixture_density", "concentration", "production")
+# What turns the gauge's reading into cubic metres.
+VOLUME_ROLES = ("flow", "water_density", "soil_density")
 # No pipe full of water reads less than this, in t/m³.
 LEAST_DENSITY = 0.9
 

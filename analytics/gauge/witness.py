@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analytics.arrays import Floats
+from analytics.gauge.reading import field_sources
 from analytics.logs.log import Log
 from analytics.physics.pipeline import downstream, travelled
 from analytics.production.signals import despiked, interpolated, spread
@@ -47,6 +48,12 @@ def consensus(witnesses: list[Witness], opinions: list[Floats]) -> Floats:
     weights = np.isfinite(opinions) / np.array([[w.error**2] for w in witnesses])
     total = weights.sum(axis=0)
     return np.asarray(np.nansum(weights * opinions, axis=0) / np.where(total > 0, total, np.nan))
+
+
+def witness_sources(log: Log, witnesses: list[Witness]) -> list[str]:
+    """The headers of the witnesses, and of the depth and inlet pressures that their laws take."""
+    roles = ("cutter_depth", "vacuum", *(f"{pump}_pressure" for pump in PUMPS[:-1]))
+    return [*(w.channel for w in witnesses), *field_sources(log, roles if witnesses else ())]
 
 
 def _laws(log: Log, velocity: Floats) -> Iterator[tuple[str, list[Floats]]]:

@@ -9,7 +9,8 @@ from analytics.arrays import Floats
 from analytics.gauge.checks import TOLERANCE
 from analytics.gauge.faults import Fault, GaugeCheck, check_gauge
 from analytics.gauge.misstated import misstated_volumes
-from analytics.gauge.reading import field_log, field_sources
+from analytics.gauge.reading import VOLUME_ROLES, field_log, field_sources
+from analytics.gauge.witness import witness_sources
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.production.calendar import Calendar, calendar_of
@@ -57,7 +58,11 @@ class GaugeCheckStudy(Study[StudyOptions]):
 def _report(log: Log, check: GaugeCheck) -> Result:
     calendar, volumes = calendar_of(log, None), misstated_volumes(log, check)
     witnesses = [witness.channel for witness in check.witnesses]
-    used = [check.gauge.channel.name, *field_sources(log, (*STATE_ROLES, "flow")), *witnesses]
+    used = [
+        check.gauge.channel.name,
+        *field_sources(log, (*VOLUME_ROLES, *STATE_ROLES)),
+        *witness_sources(log, check.witnesses),
+    ]
     result = Result(
         title="Gauge check",
         target=check.gauge.channel.name,

@@ -9,11 +9,13 @@ from analytics.errors import InputError
 from analytics.gauge.faults import check_gauge
 from analytics.gauge.reading import (
     GAUGE_ROLES,
+    VOLUME_ROLES,
     field_log,
     field_sources,
     gauge_channel,
     require_clock,
 )
+from analytics.gauge.witness import witness_sources
 from analytics.logs.channels.facts import resolve_facts
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
@@ -50,6 +52,7 @@ class Meter(Fit):
                 "No channel of this log is known to be a density, a flow or a swing, so there is "
                 "no production to work out. Give the channels their roles."
             )
+        has_gauge = gauge_channel(log) is not None
         log = with_gauge_to_fill(log, self.facts, data.model)
         if gauge_channel(log) is None:
             values = {"notes": [], "inputs": [], "faults": 0}
@@ -60,8 +63,8 @@ class Meter(Fit):
         progress(0.8, METER)
         values = {
             "notes": [*filling.notes, check.gauge.facts.sentence()],
-            "inputs": [*(witness.channel for witness in check.witnesses), *filling.inputs],
-            "faults": len(check.faults),
+            "inputs": [*witness_sources(log, check.witnesses), *filling.inputs],
+            "faults": len(check.faults) if has_gauge else 0,
         }
         return _outcome(meter(log, check, filling.density), values)
 
@@ -98,7 +101,7 @@ class ProductionStudy(Study[ProductionOptions]):
         result.findings += metered.values["notes"]
 
         gauge = gauge_channel(log)
-        roles = (gauge.role if gauge and gauge.role else "production", "flow", *STATE_ROLES)
+        roles = (gauge.role if gauge and gauge.role else "production", *VOLUME_ROLES, *STATE_ROLES)
         used = [*field_sources(log, (*roles, *SWING_SOURCES)), *metered.values["inputs"]]
         result.inputs = list(dict.fromkeys(used + result.inputs))
         result.excluded = dict.fromkeys(options.ignore, "Ignored by the engineer.")

@@ -31,10 +31,12 @@ def add_surveys(page: Page) -> None:
         metered, surveyed = (sum(r[key] for r in compared) for key in ("volume_m3", "surveyed_m3"))
         difference = 100 * (metered / surveyed - 1)
         page.result.add_headline("survey_difference", difference, "Metered over surveyed", "%")
+        coverage = min(row["coverage"] for row in compared)
         way = "less" if difference < 0 else "more"
         page.say(
             f"The pipeline metered {number(metered, 0)} m³ where the surveys found "
             f"{number(surveyed, 0)} m³: {abs(difference):.1f}% {way}."
+            + (f" Only {coverage:.0f}% of that time was metered." if coverage < 99.5 else "")
         )
     else:
         page.say("The log covers too little of the surveyed time to be compared with a survey.")

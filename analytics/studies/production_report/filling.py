@@ -8,9 +8,8 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.gauge.faults import Fault, GaugeCheck
-from analytics.gauge.reading import GAUGE_ROLES, gauge_channel, read_gauge
+from analytics.gauge.reading import GAUGE_ROLES, read_gauge
 from analytics.logs.channels.derive import derive
-from analytics.logs.cleaning.readings import possible
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
 from analytics.results.words import error_unit, quantity
@@ -28,7 +27,7 @@ class Filling:
 
 def with_gauge_to_fill(log: Log, facts: Facts, model: bytes | None) -> Log:
     """With a sensor at hand, a log that has no gauge is one whose gauge is dead throughout."""
-    if model is None or gauge_channel(log):
+    if model is None or any(map(log.with_role, GAUGE_ROLES)):
         return log
     absent = Channel(name="Density gauge (not logged)", unit="t/m³", role="mixture_density")
     return derive(log.with_channel(absent, np.full(len(log), np.nan)), facts)
@@ -80,12 +79,12 @@ def _fill(
 
 def _corrected_log(log: Log, facts: Facts, check: GaugeCheck) -> Log:
     """With offsets and drifts taken out, so that the sensor has all the more to learn from."""
-    gauge = check.gauge
-    error = np.nan_to_num(gauge.density - check.corrected)
-    share = error / (gauge.soil - gauge.water)
-    errors = (error, 100 * share, np.nan_to_num(gauge.flow) * share)
-    for role, excess in zip(GAUGE_ROLES, errors, strict=True):
-        channel = log.with_role(role)
-        if error.any() and channel and not channel.computed_from:
-            log = log.with_channel(channel, possible(log, channel) - excess / channel.scale)
+    from analytics.sensor.agreement import Mixture
+
+    wrong = np.abs(check.gauge.density - check.corrected) > 0
+    mixture = Mixture.of(log, facts) if wrong.any() else None
+    for channel in map(log.with_role, GAUGE_ROLES):
+        if mixture and channel and not channel.computed_from:
+            right = mixture.values(channel, check.corrected)
+            log = log.with_channel(channel, np.where(wrong, right, log.values(channel.name)))
     return derive(log, facts)

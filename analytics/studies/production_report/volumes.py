@@ -20,8 +20,8 @@ VOLUME_COLUMNS: Columns = {
 }
 SHIFT_COLUMNS: Columns = {"swings": "Swings", "per_swing": ("Per swing", "m³")}
 MOST_BARS = 100
-# A shift is compared with others only if this share of it was metered.
-LEAST_SHIFT_SHARE = 0.9
+# Shifts are compared if the first share of them was metered; failing two such, the second.
+WHOLE_SHIFT, PART_SHIFT = 0.9, 0.4
 
 
 def add_volumes(page: Page, faults: int) -> None:
@@ -66,16 +66,17 @@ def add_swings(page: Page) -> None:
 
 
 def add_shift_comparison(page: Page) -> None:
-    shifts = page.shifts
-    metered = shifts["metered_h"]
-    pace = (shifts["volume_m3"] / metered)[metered >= LEAST_SHIFT_SHARE * shifts["hours"]].dropna()
-    if len(pace) < 2:
-        page.wants["Best and worst shift"] = "Two shifts, each at least 90% logged and metered."
+    shifts = page.shifts.assign(pace=lambda table: table["volume_m3"] / table["metered_h"])
+    metered = shifts["metered_h"] / shifts["hours"]
+    least = WHOLE_SHIFT if (metered >= WHOLE_SHIFT).sum() >= 2 else PART_SHIFT
+    ranked = shifts[metered >= least].sort_values("pace", ascending=False)
+    if len(ranked) < 2:
+        page.wants["Best and worst shift"] = f"Two shifts, each at least {least:.0%} metered."
         return
-    best, worst = rows_of(shifts.loc[pace.sort_values(ascending=False).index[[0, -1]]])
+    best, worst = rows_of(ranked.iloc[[0, -1]])
     told = [
-        f"from {shift['period']}, gave {number(shift['volume_m3'], 0)} m³ in "
-        f"{shift['dredging_h']:.1f} hours of dredging"
+        f"from {shift['period']}, averaged {number(shift['pace'], 0)} m³ an hour, dredging "
+        f"{shift['dredging_h'] / shift['logged_h']:.0%} of the time"
         + (f" at {number(shift['rate'], 0)} m³/h" if math.isfinite(shift["rate"]) else "")
         for shift in (best, worst)
     ]
@@ -84,27 +85,31 @@ def add_shift_comparison(page: Page) -> None:
         "rank": "Shift",
         "period": "From",
         "volume_m3": ("Volume", "m³"),
+        "metered_h": ("Metered", "h"),
         "dredging_h": ("Dredging", "h"),
         "rate": ("Rate", "m³/h"),
         "concentration": ("Concentration", "%"),
         "flow": ("Flow", "m³/h"),
     }
     rows = [best | {"rank": "Best"}, worst | {"rank": "Worst"}]
-    note = "By volume per logged hour. Rate, concentration and flow are those while dredging."
+    note = "By volume per metered hour. Rate, concentration and flow are those while dredging."
     title = "Best and worst shift"
     page.result.add_table("best_and_worst", title, columns | SHIFT_COLUMNS, rows, note)
 
 
 def _verdict(page: Page) -> str:
     total = page.total
-    logged = duration(3600 * total["logged_h"])
+    logged = duration(round(3600 * total["logged_h"]))
     work = f"{number(total['dredging_h'], 1)} hours of dredging"
     if math.isfinite(total["swings"]):
         work += f" and {counted(int(total['swings']), 'swing')}"
     if math.isnan(total["volume_m3"]):
-        return f"The log's {logged} show {work}, but no volume. It needs: {_volume_needs(page)}"
+        needs = _volume_needs(page)
+        return f"In {logged} logged there were {work}. A volume needs {needs[0].lower()}{needs[1:]}"
     least = "At least " if total["unmetered_h"] > 0.01 * total["logged_h"] else ""
-    return f"{least}{number(total['volume_m3'], 0)} m³ were dredged in {logged} logged, in {work}."
+    return (
+        f"{least}{number(total['volume_m3'], 0)} m³ were dredged in {logged} logged, with {work}."
+    )
 
 
 def _volume_needs(page: Page) -> str:
