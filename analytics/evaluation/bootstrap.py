@@ -15,6 +15,7 @@ DRAWS = 2000
 # The percentiles of so few blocks are too close together. Student's t at 97.5% for BLOCKS - 1
 # degrees of freedom, times sqrt(BLOCKS / (BLOCKS - 1)), keeps the interval at 95%.
 HALF_WIDTH = 2.147
+TINY = 1e-30
 
 
 class Gain(NamedTuple):
@@ -38,7 +39,7 @@ class Gain(NamedTuple):
 
 
 def gain(losses: Floats, reference: Floats) -> Gain:
-    """Each holds a loss per row, in time order: one series, or one row per seed."""
+    """Each holds a loss of zero or more per row, in time order: one series, or one row per seed."""
     ours, theirs = np.atleast_2d(losses), np.atleast_2d(reference)
     known = np.isfinite(ours).all(axis=0) & np.isfinite(theirs).all(axis=0)
     ours, theirs = ours[:, known], theirs[:, known]
@@ -54,9 +55,11 @@ def gain(losses: Floats, reference: Floats) -> Gain:
         seeds = rng.integers(len(by_seed), size=means.shape)
         return np.asarray(np.take_along_axis(means, seeds, axis=0).mean(axis=0))
 
-    margin = HALF_WIDTH * float(np.std(drawn_means(theirs) - drawn_means(ours)))
-    value = float(theirs.mean() - ours.mean())
-    return Gain(value, value - margin, value + margin, float(theirs.mean()))
+    # On the log of the ratio, so that no interval promises a loss below zero.
+    ratios = (drawn_means(ours) + TINY) / (drawn_means(theirs) + TINY)
+    factor = np.exp(min(HALF_WIDTH * np.log(ratios).std(), 50))
+    mean, before = float(ours.mean()), float(theirs.mean())
+    return Gain(before - mean, before - mean * factor, before - mean / factor, before)
 
 
 def mae_gain(measured: Floats, estimates: Floats, reference: Floats) -> Gain:

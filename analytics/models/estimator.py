@@ -15,6 +15,7 @@ from analytics.models.registry import AnyModel
 
 # Logs whose steps differ by less than this ratio count as sampled alike.
 SAME_PACE = 1.25
+PACE_ROWS = 51
 
 
 class EstimatorSpec(BaseModel):
@@ -66,9 +67,11 @@ def estimate_elsewhere(
     trained: Trained, cleaning: Cleaning, log: Log, inputs: Floats, *, timed: bool
 ) -> Floats:
     """Estimates for another log, with windows that last as long as in training, at any step."""
-    pace = cleaning.longest_pause / GAP_STEPS / log.step
     if not timed or log.clock.kind == "rows":
         return trained.predict(inputs, log.segments())
-    if 1 / SAME_PACE < pace < SAME_PACE:
-        pace = 1
-    return trained.predict(inputs, log.segments(cleaning.longest_pause / min(pace, 1)), pace=pace)
+    # From the recent steps alone, as no estimate may depend on a later row.
+    steps = pd.Series(log.time).diff()
+    step = steps.where(steps > 0).rolling(PACE_ROWS, min_periods=1).median().to_numpy()
+    pace = cleaning.longest_pause / GAP_STEPS / step
+    pace = np.where((pace > SAME_PACE) | (pace < 1 / SAME_PACE), pace, 1)
+    return trained.predict(inputs, log.segments(cleaning.longest_pause), pace=pace)

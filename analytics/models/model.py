@@ -51,7 +51,7 @@ class Trained:
         inputs: Floats,
         segments: Sequence[slice],
         rows: Indices | None = None,
-        pace: float = 1,
+        pace: Floats | None = None,
     ) -> Floats:
         """An estimate for each of `rows`, or for every row, in the target's unit."""
         weights = self.weights

@@ -15,7 +15,7 @@ INPUT_LIMIT = 12.0
 class Windows:
     """Standardised inputs, in which a missing reading counts as the training mean.
 
-    `pace` is the rows of these inputs to one row of the log that a model learnt from.
+    `pace` says at each row how many rows here make one of the log that a model learnt from.
     """
 
     def __init__(
@@ -24,7 +24,7 @@ class Windows:
         segments: Sequence[slice],
         centre: Floats,
         spread: Floats,
-        pace: float = 1,
+        pace: Floats | None = None,
     ) -> None:
         self._inputs, self._pace = inputs, pace
         self._starts = np.array([segment.start for segment in segments])
@@ -36,7 +36,8 @@ class Windows:
 
     def at(self, rows: Indices, offsets: Indices) -> Floats:
         """Shaped (rows, offsets, channels). A segment's first row stands in for any before it."""
-        offsets = np.rint(offsets * self._pace).astype(int)
+        if self._pace is not None:
+            offsets = np.rint(offsets * self._pace[rows, None]).astype(int)
         wanted = np.maximum(rows[:, None] + offsets, self.segment_start(rows)[:, None])
         values = self._inputs[np.minimum(wanted, len(self._inputs) - 1)]
         values -= self._centre

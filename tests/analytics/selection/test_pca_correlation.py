@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from sklearn.decomposition import PCA
+
+from analytics.logs.log import Channel
+from analytics.selection.delays import best_delays
+from analytics.selection.pca import Pca
+from analytics.selection.pca_correlation import pca_correlation
+
+ROWS = 3000
+WHOLE = [slice(0, ROWS)]
+NOISE = np.random.default_rng(0).normal(size=(ROWS, 40))
+
+
+def choose(columns, target, roles=(), **options):
+    channels = [Channel(name=name, role=name if name in roles else None) for name in columns]
+    found = pca_correlation(
+        channels, np.column_stack([*columns.values()]), target, WHOLE, **options
+    )
+    return [channels[column].name for column in found.chosen]
+
+
+def test_pca_is_that_of_scikit_learn():
+    table = NOISE[:, :6] @ NOISE[:6, 6:12]
+    table -= table.mean(axis=0)
+    ours, theirs = Pca.fit(table), PCA().fit(table)
+    assert ours.shares == pytest.approx(theirs.explained_variance_ratio_)
+    assert np.allclose(ours.axes.T, theirs.components_)
+    assert ours.count(0.9) == PCA(0.9).fit(table).n_components_
+
+
+def test_each_channels_delay_and_correlation_are_found():
+    target = np.roll(NOISE[:, 0], 7) - np.roll(NOISE[:, 1], 2)
+    target[::50] = np.nan
+    found = best_delays(NOISE[:, :2], target, WHOLE, 10)
+    assert found.rows.tolist() == [7, 2]
+    assert found.correlations == pytest.approx([0.5**0.5, -(0.5**0.5)], abs=0.03)
+
+
+def test_a_vacuum_logged_as_negative_is_lost_only_as_published():
+    columns = {"pressure": NOISE[:, 0], "vacuum": NOISE[:, 1]}
+    target = NOISE[:, 0] - 2 * NOISE[:, 1]
+    assert choose(columns, target) == ["vacuum", "pressure"]
+    assert choose(columns, target, published=True) == ["pressure"]
+
+
+def test_slow_signals_that_correlate_by_chance_are_left_out():
+    walks = NOISE.cumsum(axis=0)
+    target = walks[:, 0] + 3 * NOISE[:, 1]
+    columns = {f"walk {n}": walks[:, n] for n in range(2, 40)}
+    assert max(abs(np.corrcoef(walk, target)[0, 1]) for walk in columns.values()) > 0.6
+    assert choose(columns | {"cause": NOISE[:, 1]}, target) == ["cause"]
+
+
+def test_a_channel_that_only_corrects_another_is_kept():
+    target, disturbance = NOISE[:, 0], NOISE[:, 1]
+    columns = {"reading": target + disturbance, "disturbance": disturbance}
+    assert choose(columns, target, longest_delay=0) == ["reading", "disturbance"]
+
+
+def test_the_pump_laws_channels_are_kept_first():
+    columns = {"a": NOISE[:, 0], "b": NOISE[:, 1], "pump1_speed": NOISE[:, 2]}
+    target = 2 * NOISE[:, 0] + NOISE[:, 1]
+    assert choose(columns, target, roles=["pump1_speed"], limit=2) == ["a", "pump1_speed"]
