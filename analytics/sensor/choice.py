@@ -50,7 +50,9 @@ def choose_inputs(
         companions = _telling(recent, [n for n in offered if n not in chosen], telling[:LEADERS])
         chosen |= set(companions[:MOST_COMPANIONS])
     excluded = dict.fromkeys(others, "Its moves do not go with the target's.")
-    excluded |= dict.fromkeys(telling, "Others follow the target more closely.") | screening.excluded
+    excluded |= (
+        dict.fromkeys(telling, "Others follow the target more closely.") | screening.excluded
+    )
     return Screening(
         candidates=[name for name in log.names if name in chosen],
         excluded={n: excluded[n] for n in log.names if n in excluded and n not in chosen},
@@ -85,7 +87,9 @@ def _moves(values: Floats) -> list[Floats]:
     for scale in SCALES:
         blocks = len(values) // scale
         if blocks > FEWEST_MOVES:
-            change = np.nan_to_num(np.diff(values[: blocks * scale].reshape(-1, scale).mean(axis=1)))
+            change = np.nan_to_num(
+                np.diff(values[: blocks * scale].reshape(-1, scale).mean(axis=1))
+            )
             limit = 3 * np.abs(change).mean()
             change = change.clip(-limit, limit)
             change -= change.mean()

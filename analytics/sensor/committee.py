@@ -64,7 +64,9 @@ class Committee:
             name: panel.opinions(time, read(panel.spec.features.cleaning), every_row, rows, run)
             for name, panel in self.panels.items()
         }
-        voices = {n: weighted(said[n].estimates, each.weights) for n, each in self.inherited.items()}
+        voices = {
+            n: weighted(said[n].estimates, each.weights) for n, each in self.inherited.items()
+        }
         return replace(said[OWN], estimates=said[OWN].estimates | voices)
 
     def keeping(self, names: Sequence[str]) -> "Committee":
@@ -77,7 +79,9 @@ class Committee:
             "panels": {name: panel.spec.model_dump(mode="json") for name, panel in panels.items()},
             "inherited": {name: each.weights for name, each in self.inherited.items()},
         }
-        arrays = {f"{name}:{k}": v for name, panel in panels.items() for k, v in panel.arrays.items()}
+        arrays = {
+            f"{name}:{k}": v for name, panel in panels.items() for k, v in panel.arrays.items()
+        }
         return ModelFile(kind, more | spec, arrays)
 
     @classmethod
@@ -87,7 +91,9 @@ class Committee:
             return Panel(spec, within(file.arrays, f"{name}:"))
 
         shares = dict(file.spec["inherited"])
-        return cls(panel(OWN), {name: Inherited(panel(name), dict(shares[name])) for name in shares})
+        return cls(
+            panel(OWN), {name: Inherited(panel(name), dict(shares[name])) for name in shares}
+        )
 
     def _of_part(self, log: Log, rows: Indices) -> Opinions:
         def read(cleaning: Cleaning) -> list[Floats]:

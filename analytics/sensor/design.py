@@ -100,7 +100,9 @@ def with_laws(
     if not any(law.correlation > LEAST_BEST_CORRELATION and not law.spare for law in kept):
         return None
     pump_speeds = tuple(i for i in features.pump_speeds if any(law.speed == i for law in kept))
-    features = features.model_copy(update={"laws": kept, "quiet": quiet, "pump_speeds": pump_speeds})
+    features = features.model_copy(
+        update={"laws": kept, "quiet": quiet, "pump_speeds": pump_speeds}
+    )
     return Design(features, features.signals(log.time, columns, every_row), level, spread)
 
 

@@ -39,7 +39,9 @@ def discover_laws(evidence: Evidence, names: Sequence[str]) -> list[Law]:
         later_target=evidence.later_target[:, rows],
     )
     found = [_best_law(evidence, signal, steady, names[signal]) for signal in positive]
-    laws = sorted((law for law in found if law and law.gain < MOST_GAIN), key=lambda law: -law.correlation)
+    laws = sorted(
+        (law for law in found if law and law.gain < MOST_GAIN), key=lambda law: -law.correlation
+    )
     if not laws or laws[0].correlation < LEAST_CORRELATION:
         return []
     # One flow passes through every pump.
@@ -53,7 +55,9 @@ def discover_laws(evidence: Evidence, names: Sequence[str]) -> list[Law]:
 def _best_law(evidence: Evidence, signal: int, steady: Sequence[int], name: str) -> Law | None:
     others = [index for index in steady if index != signal]
     floor = LEAST_SPEED * evidence.usual[signal] / 4
-    logs = np.log([np.maximum(evidence.inputs[signal], floor), *(evidence.inputs[i] for i in others)])
+    logs = np.log(
+        [np.maximum(evidence.inputs[signal], floor), *(evidence.inputs[i] for i in others)]
+    )
     logs -= logs.mean(axis=1, keepdims=True)
     later = evidence.later_target - evidence.later_target.mean(axis=1, keepdims=True)
     among, with_later, own = logs @ logs.T, logs @ later.T, np.mean(np.sum(later**2, axis=1))

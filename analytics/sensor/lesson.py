@@ -8,16 +8,16 @@ from pydantic import BaseModel, ConfigDict
 from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.gauge.faults import Fault, find_faults
-from analytics.logs.facts import Facts
 from analytics.logs.channels.roles import ROLES
 from analytics.logs.cleaning.readings import measured
+from analytics.logs.facts import Facts
 from analytics.logs.log import Log, Period
 from analytics.progress import Progress, silent
 from analytics.sensor.committee import Committee
 from analytics.sensor.design import design
 from analytics.sensor.saved import Sensor
 from analytics.sensor.training import FEWEST_ROWS, Effort, train_panel
-from analytics.sensor.transfer import inherit
+from analytics.sensor.transfer import as_it_was, borrowed_slopes, check_start
 
 # Of a longer log only the newest rows are learnt from: so many for each row that models see.
 HISTORY_PER_EXAMPLE = 10
@@ -53,8 +53,13 @@ class Lesson(BaseModel):
         rows = slice(known[-HISTORY_PER_EXAMPLE * self.effort.rows :][0], known[-1] + 1)
         seen, target, channel = log.rows(rows), target[rows], log.channel(self.target)
         fitted = design(seen, self.inputs, target, channel.role)
-        panel = train_panel(fitted, target, self.effort, self.seed, every_loss, progress)
-        return Committee(panel, inherit(start, panel, channel) if start else {})
+        borrowed, inherited = None, {}
+        if start:
+            check_start(start, channel)
+            borrowed = borrowed_slopes(start, fitted.features)
+            inherited = as_it_was(start, fitted.features, channel)
+        panel = train_panel(fitted, target, self.effort, self.seed, every_loss, borrowed, progress)
+        return Committee(panel, inherited)
 
 
 def healthy(log: Log, name: str, faults: Sequence[Period]) -> Floats:

@@ -49,7 +49,9 @@ class Sums:
         sums = np.concatenate([total - blocks, total[None]])
         restraint = sums[:, -2, -2, None, None] * np.diag(np.append(penalties[used], 1e-12))
         slopes = np.zeros((BLOCKS + 1, len(used) + 1))
-        slopes[:, kept[:-1]] = np.linalg.solve(sums[:, :-1, :-1] + restraint, sums[:, :-1, -1:])[..., 0]
+        slopes[:, kept[:-1]] = np.linalg.solve(sums[:, :-1, :-1] + restraint, sums[:, :-1, -1:])[
+            ..., 0
+        ]
         return slopes
 
     def error(self, slopes: Floats) -> float:
@@ -67,7 +69,9 @@ class Sums:
                 place = PENALTIES.index(penalties[group][0]) + direction
                 while 0 <= place < len(PENALTIES):
                     trial = np.where(group, PENALTIES[place], penalties)
-                    if (error := self.fit(used, trial)[1]) >= least * (1 + min(direction, 0) * LEAST_GAIN):
+                    if (error := self.fit(used, trial)[1]) >= least * (
+                        1 + min(direction, 0) * LEAST_GAIN
+                    ):
                         break
                     penalties, least, place = trial, error, place + direction
         return penalties

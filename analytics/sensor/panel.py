@@ -1,7 +1,7 @@
 """A panel: one table of features, and the candidate models that each estimate the target from it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -26,14 +26,14 @@ Runner = Callable[[Trained, Floats], Floats]
 
 
 class Member(BaseModel):
-    """A straight line through the features, a model of them, or a model of what the ridge left."""
+    """A straight line through the features, a model of them, or a model of what a line left."""
 
     model_config = ConfigDict(frozen=True)
 
     # Members of one name differ in their seed, and are averaged.
     name: str
     seed: int = 0
-    line: Literal["laws", "ridge"] | None = None
+    line: Literal["laws", "ridge", "borrowed"] | None = None
     model: AnyModel | None = None
     columns: tuple[int, ...] = ()
 
@@ -76,6 +76,9 @@ class Opinions:
         others = (arrays[key] for key in ("rise", "handicap", "novelty", "flag"))
         return cls(within(arrays, "estimate:"), *others)
 
+    def among(self, names: Collection[str]) -> "Opinions":
+        return replace(self, estimates={n: e for n, e in self.estimates.items() if n in names})
+
     def at(self, rows: Indices | Mask) -> "Opinions":
         return self.from_arrays({key: values[rows] for key, values in self.to_arrays().items()})
 
@@ -115,7 +118,9 @@ class Panel:
         for name in dict.fromkeys(member.name for member in spec.members):
             alike = [self._estimate(m, table, ridge, run) for m in spec.members if m.name == name]
             estimate = np.where(reserve > 0, ridge, sum(alike[1:], alike[0]) / len(alike))
-            estimates[name] = (spec.level + spec.spread * np.where(stopped, spec.idle, estimate)) * carrier
+            estimates[name] = (
+                spec.level + spec.spread * np.where(stopped, spec.idle, estimate)
+            ) * carrier
         estimates[MEAN] = 0 * ridge + spec.mean
 
         errors = arrays["errors"]
@@ -149,13 +154,11 @@ class Panel:
         return Panel(self.spec.model_copy(update={"members": members}), arrays)
 
     def _estimate(self, member: Member, table: Floats, ridge: Floats, run: Runner) -> Floats:
-        line = ridge if member.line == "ridge" else 0 * ridge
-        if member.line == "laws":
-            line = table @ self.arrays["law_slopes"][:-1] + self.arrays["law_slopes"][-1:]
+        line = line_of(member, self.arrays, table, ridge)
         if member.model is None:
             return line
         weights = within(self.arrays, member.prefix)
-        return line + run(Trained(member.model, weights), model_inputs(member, table, ridge))
+        return line + run(Trained(member.model, weights), model_inputs(member, table, line))
 
     def _novelty(self, signals: Signals, absent: Mask, rows: Indices) -> Floats:
         """The furthest that an input which the panel needs is outside its range."""
@@ -177,10 +180,19 @@ class Panel:
         return flag
 
 
-def model_inputs(member: Member, table: Floats, ridge: Floats) -> Floats:
+def line_of(member: Member, arrays: Weights, table: Floats, ridge: Floats) -> Floats:
+    if member.line in ("ridge", None):
+        return ridge if member.line else 0 * ridge
+    slopes = arrays[f"line:{member.line}"]
+    return table @ slopes[:-1] + slopes[-1:]
+
+
+def model_inputs(member: Member, table: Floats, line: Floats) -> Floats:
     chosen = table[:, np.array(member.columns)]
-    return np.concatenate([chosen, ridge[:, None]], axis=1) if member.line == "ridge" else chosen
+    return np.concatenate([chosen, line[:, None]], axis=1) if member.line else chosen
 
 
 def within(arrays: Weights, prefix: str) -> Weights:
-    return {key.removeprefix(prefix): each for key, each in arrays.items() if key.startswith(prefix)}
+    return {
+        key.removeprefix(prefix): each for key, each in arrays.items() if key.startswith(prefix)
+    }

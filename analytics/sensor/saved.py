@@ -9,10 +9,12 @@ from pydantic import BaseModel, ConfigDict
 
 from analytics.errors import InputError
 from analytics.logs.clock import Clock
+from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log, log_of
 from analytics.models.archive import ModelFile
 from analytics.models.predictor import load_predictor
 from analytics.results.words import listed
+from analytics.sensor.agreement import Densities, mixture_for
 from analytics.sensor.blend import Blend, Estimates, Verdict
 from analytics.sensor.committee import Committee
 
@@ -24,6 +26,7 @@ class About(BaseModel):
 
     format: Literal[1] = 1
     target: Channel
+    densities: Densities | None
     clock: Clock
     # The log's time at the first and the last row that it learnt from.
     trained_from: float
@@ -88,7 +91,9 @@ class Sensor:
         )
 
     def to_bytes(self) -> bytes:
-        return self.committee.to_file(KIND, {"about": self.about.model_dump(mode="json")}).to_bytes()
+        return self.committee.to_file(
+            KIND, {"about": self.about.model_dump(mode="json")}
+        ).to_bytes()
 
     def _on_own_clock(self, log: Log) -> Log:
         """If only one of the two logs has a clock, rows are taken to come as they did in training."""
@@ -96,6 +101,30 @@ class Sensor:
             return log
         step = self.committee.own.spec.features.step
         return replace(log, time=step * np.arange(len(log)), excluded=())
+
+
+def finish(
+    log: Log,
+    facts: Facts,
+    target: Channel,
+    committee: Committee,
+    blend: Blend,
+    verdict: Verdict,
+    mae: float,
+) -> Sensor:
+    """The sensor of a committee that learnt from all of `log`, less the candidates with no share."""
+    mixture = mixture_for(target, log, facts)
+    about = About(
+        target=target,
+        densities=mixture.densities(target) if mixture else None,
+        clock=log.clock,
+        trained_from=log.time[0],
+        trained_until=log.time[-1],
+        verdict=verdict,
+        mae=mae,
+        blend=blend,
+    )
+    return Sensor(about, committee.keeping(list(blend.weights)))
 
 
 def load(file: ModelFile) -> Sensor:

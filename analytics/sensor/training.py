@@ -16,9 +16,12 @@ from analytics.sensor.blend import LAWS, RIDGE, TREES
 from analytics.sensor.design import Design
 from analytics.sensor.features import Features
 from analytics.sensor.linear import Sums, fit_reserves
-from analytics.sensor.panel import Member, Panel, PanelSpec, model_inputs
+from analytics.sensor.panel import Member, Panel, PanelSpec, line_of, model_inputs
 
 FEWEST_ROWS = 20
+BORROWED, BORROWED_TREES = "Borrowed laws", "Borrowed laws + trees"
+# For a thousand rows.
+BORROWED_PENALTIES = {"law": 1.0, "zero": 100.0, "level": 100.0, "change": 1.0}
 USUAL_BUDGET = 60.0
 
 
@@ -45,7 +48,13 @@ class Effort(BaseModel):
 
 
 def train_panel(
-    design: Design, target: Floats, effort: Effort, seed: int, every_loss: bool, progress: Progress
+    design: Design,
+    target: Floats,
+    effort: Effort,
+    seed: int,
+    every_loss: bool,
+    borrowed: Floats | None,
+    progress: Progress,
 ) -> Panel:
     """`every_loss` adds the reserves for absent inputs, which a mere validation can do without."""
     features, signals = design.features, design.signals
@@ -72,7 +81,7 @@ def train_panel(
         spread=design.spread,
         idle=float(np.median(at_rest)),
         mean=float(np.nanmean(target)),
-        members=tuple(_members(features, effort)),
+        members=tuple(_members(features, effort, borrowed is not None)),
     )
     arrays = {"centre": centre, "scale": scale}
     table = Panel(spec, arrays).standardised(table, absent)
@@ -82,24 +91,36 @@ def train_panel(
     if features.laws:
         kinds = [column.kind for column in features.columns]
         laws = np.array([c.kind in ("law", "zero") and not c.spare for c in features.columns])
-        arrays["law_slopes"] = sums.fit(laws, sums.best_penalties(laws, kinds))[0]
+        arrays["line:laws"] = sums.fit(laws, sums.best_penalties(laws, kinds))[0]
+    if borrowed is not None:
+        arrays["line:borrowed"] = _adjusted(borrowed * scale, features, table, wanted)
     ridge = table @ arrays["slopes"][0, :-1] + arrays["slopes"][0, -1]
 
     examples = Examples(table, wanted, [slice(0, len(rows))], np.arange(len(rows)))
     for index, member in enumerate(spec.members):
         progress(index / len(spec.members), member.name)
         if member.model:
-            left = wanted - ridge if member.line == "ridge" else wanted
-            own = replace(examples, inputs=model_inputs(member, table, ridge), target=left)
+            line = line_of(member, arrays, table, ridge)
+            own = replace(examples, inputs=model_inputs(member, table, line), target=wanted - line)
             weights = member.model.fit(own, seed * len(spec.members) + index).weights
             arrays |= {member.prefix + key: array for key, array in weights.items()}
     return Panel(spec, arrays)
 
 
-def _members(features: Features, effort: Effort) -> list[Member]:
+def _adjusted(slopes: Floats, features: Features, table: Floats, wanted: Floats) -> Floats:
+    """A ridge that is drawn towards these slopes instead of towards zero, and firmly."""
+    used = np.array([not column.spare for column in features.columns])
+    penalties = np.array([BORROWED_PENALTIES[column.kind] for column in features.columns])
+    change = Sums.of(table, wanted - table @ slopes).fit(used, penalties * 1000 / len(table))[0]
+    return np.append(slopes, 0) + change
+
+
+def _members(features: Features, effort: Effort, borrowing: bool) -> list[Member]:
     members = [Member(name=RIDGE, line="ridge")]
     if features.laws:
         members.append(Member(name=LAWS, line="laws"))
+    if borrowing:
+        members.append(Member(name=BORROWED, line="borrowed"))
     plain = [i for i, column in enumerate(features.columns) if column.kind in ("level", "change")]
     every = tuple(i for i, column in enumerate(features.columns) if not column.spare)
     if effort.trees:
@@ -107,7 +128,17 @@ def _members(features: Features, effort: Effort) -> list[Member]:
         trees = Trees(window=1, lags=1, trees=effort.trees, leaves=16, learning_rate=rate)
         members.append(Member(name=TREES, model=trees, columns=tuple(plain)))
         members.append(Member(name="Ridge + trees", line="ridge", model=trees, columns=every))
-    network = Mlp(window=1, lags=1, hidden=(64, 32), epochs=effort.epochs, batch_size=256, weight_decay=2, learning_rate=0.008)
+        if borrowing:
+            members.append(Member(name=BORROWED_TREES, line="borrowed", model=trees, columns=every))
+    network = Mlp(
+        window=1,
+        lags=1,
+        hidden=(64, 32),
+        epochs=effort.epochs,
+        batch_size=256,
+        weight_decay=2,
+        learning_rate=0.008,
+    )
     return members + [
         Member(name="Ridge + MLP", seed=number, line="ridge", model=network, columns=every)
         for number in range(effort.networks)

@@ -1,6 +1,7 @@
 """The sensor study: one button from a raw log to a virtual gauge."""
 
-from typing import Literal
+from copy import copy
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -8,16 +9,17 @@ from pydantic import Field
 
 from analytics.evaluation.splits import time_split
 from analytics.logs.channels.target import resolve_target
-from analytics.logs.facts import Facts
-from analytics.logs.log import Log
 from analytics.models.archive import ModelFile
+from analytics.selection.mechanism import Screening
 from analytics.sensor.committee import Committee
 from analytics.sensor.lesson import Lesson
-from analytics.sensor.saved import About, Sensor
+from analytics.sensor.saved import finish
 from analytics.sensor.training import USUAL_BUDGET, Effort
 from analytics.studies.fit import Fit, StudyData
 from analytics.studies.options import StudyOptions
+from analytics.studies.production_report.options import ProductionOptions
 from analytics.studies.study import Outcomes, Study, StudyOutput
+from analytics.studies.virtual_gauge.explanations import add_explanations
 from analytics.studies.virtual_gauge.fits import (
     CheckGauge,
     ChooseInputs,
@@ -27,6 +29,7 @@ from analytics.studies.virtual_gauge.fits import (
 )
 from analytics.studies.virtual_gauge.report import SENSOR, report
 from analytics.studies.virtual_gauge.trial import Trial
+from analytics.studies.virtual_gauge.volumes import add_volumes
 
 CHOOSE = "Choosing inputs"
 CHECK_TRAINING, CHECK_ALL = "Checking the gauge in training", "Checking the gauge throughout"
@@ -34,6 +37,11 @@ TRAIN, REFIT, VALIDATE = "Training", "Training on all rows", "Rolling validation
 # The training rows are cut into five blocks, of which the last three are validated on.
 FOLDS = 3
 LONGEST_GAP = 64
+
+
+def _of_production(option: str) -> Any:
+    """Shifts are told as the production study tells them."""
+    return copy(ProductionOptions.model_fields[option])
 
 
 class SensorOptions(StudyOptions):
@@ -53,10 +61,8 @@ class SensorOptions(StudyOptions):
     protocol: Literal["deployable"] = Field(
         "deployable", title="Protocol", description="A sensor is always deployable."
     )
-
-    @property
-    def facts(self) -> Facts:
-        return Facts.model_validate(self.model_dump(include=set(Facts.model_fields)))
+    time_zone: str = _of_production("time_zone")
+    shift_starts: str = _of_production("shift_starts")
 
 
 class SensorStudy(Study[SensorOptions]):
@@ -110,23 +116,14 @@ class SensorStudy(Study[SensorOptions]):
         folds = [done[f"{VALIDATE} {number + 1}"] for number in range(FOLDS)]
         trial = Trial.of(held_out, target, faults, done[TRAIN], folds)
         committee = Committee.from_file(ModelFile.from_bytes(done[REFIT].model or b""))
-        sensor = _finished(data.log, trial, committee)
-        result = report(trial, sensor, done[CHOOSE].values, options)
+        blend = trial.final_blend(committee.candidates)
+        sensor = finish(
+            data.log, options.facts, target, committee, blend, trial.verdict, trial.scores.mae
+        )
+        result = report(trial, sensor, Screening.model_validate(done[CHOOSE].values))
+        add_volumes(result, trial, options.facts, options.time_zone, options.shift_starts)
+        add_explanations(result, trial, sensor, data.log)
         return StudyOutput(result, _predictions(trial), sensor.to_bytes())
-
-
-def _finished(log: Log, trial: Trial, committee: Committee) -> Sensor:
-    blend = trial.final_blend(committee.candidates)
-    about = About(
-        target=trial.target,
-        clock=log.clock,
-        trained_from=log.time[0],
-        trained_until=log.time[-1],
-        verdict=trial.verdict,
-        mae=trial.scores.mae,
-        blend=blend,
-    )
-    return Sensor(about, committee.keeping(list(blend.weights)))
 
 
 def _predictions(trial: Trial) -> pd.DataFrame:

@@ -4,7 +4,6 @@ import numpy as np
 
 from analytics.errors import InputError
 from analytics.evaluation.splits import Span
-from analytics.gauge.faults import find_faults
 from analytics.logs.facts import Facts
 from analytics.logs.log import Period
 from analytics.models.windows import thinned

@@ -12,8 +12,7 @@ from analytics.evaluation.metrics import Scores, score
 from analytics.logs.cleaning.readings import measured
 from analytics.logs.log import Channel, Log, Period
 from analytics.models.windows import thinned
-from analytics.sensor.blend import Blend, Estimates, Verdict, best_baseline, fit_blend
-from analytics.sensor.blend import judge
+from analytics.sensor.blend import Blend, Estimates, Verdict, best_baseline, fit_blend, judge
 from analytics.sensor.committee import joined
 from analytics.sensor.panel import MEAN, Opinions
 from analytics.studies.fit import Outcome
@@ -50,10 +49,8 @@ class Trial:
             )
         held_out = Opinions.from_arrays(trained.arrays)
         validation = joined(Opinions.from_arrays(arrays) for arrays in scored)
-        for name in validation.estimates.keys() - held_out.estimates.keys():
-            del validation.estimates[name]
         wanted = np.concatenate([arrays["measured"] for arrays in scored])
-        return cls(log, target, faults, held_out, validation, wanted)
+        return cls(log, target, faults, held_out, validation.among(held_out.estimates), wanted)
 
     @cached_property
     def measured(self) -> Floats:
@@ -105,8 +102,6 @@ class Trial:
     def final_blend(self, candidates: Sequence[str]) -> Blend:
         """For the sensor that is saved, the held-out rows are one more block of validation."""
         rows = thinned(np.flatnonzero(self.healthy), 2 * MOST_VALIDATION_ROWS)
-        opinions = joined([self.validation, self.held_out.at(rows)])
-        for name in opinions.estimates.keys() - set(candidates):
-            del opinions.estimates[name]
+        opinions = joined([self.validation, self.held_out.at(rows)]).among(candidates)
         wanted = np.concatenate([self.validation_measured, self.measured[rows]])
         return (best_baseline if self.verdict == "no skill" else fit_blend)(opinions, wanted)
