@@ -6,7 +6,13 @@ import numpy as np
 
 from analytics.arrays import Floats, Indices, Mask
 from analytics.gauge.bias import clear_water_faults, witnessed_faults
-from analytics.gauge.checks import Checks, clear_water_checks, likeliest_water, witness_checks
+from analytics.gauge.checks import (
+    MOST_ERROR,
+    Checks,
+    clear_water_checks,
+    likeliest_water,
+    witness_checks,
+)
 from analytics.gauge.fault import Fault
 from analytics.gauge.outages import find_dead, find_flat, find_repeats
 from analytics.gauge.reading import Gauge, gauge_channel, read_gauge
@@ -41,20 +47,7 @@ def find_faults(log: Log, facts: Facts) -> list[Fault]:
 
 def check_gauge(log: Log, facts: Facts) -> GaugeCheck:
     gauge, time = read_gauge(log, facts), log.time
-    excluded = log.within(log.excluded)
-    density = np.where(excluded, np.nan, gauge.density)
-    states = reviewed_states(log, gauge.concentration(gauge.density))
-    outages = _plain_outages(log, gauge, states, excluded)
-    density[log.within(outages)] = np.nan
-
-    witnesses = hear_witnesses(log, density)
-    water = float(np.median(gauge.water))
-    while_dredging = np.where(states == State.DREDGING, _seen(log, witnesses), np.nan)
-    if flat := find_flat(time, density, while_dredging, log.step, water):
-        outages += flat
-        density[log.within(flat)] = np.nan
-        witnesses = hear_witnesses(log, density)
-
+    outages, density, witnesses = _outages(log, gauge)
     clear = clear_water_checks(log, density - gauge.water)
     if "water_density" in gauge.facts.assumed:
         gauge, clear = _with_measured_water(gauge, clear)
@@ -72,6 +65,24 @@ def check_gauge(log: Log, facts: Facts) -> GaugeCheck:
     ]
     faults = sorted(outages + biases, key=lambda fault: fault.start)
     return GaugeCheck(gauge, faults, clear, witnesses, witnessed, _corrected(log, density, biases))
+
+
+def _outages(log: Log, gauge: Gauge) -> tuple[list[Fault], Floats, list[Witness]]:
+    """The outages, the readings that are left, and the witnesses as fitted to those."""
+    excluded = log.within(log.excluded)
+    states = reviewed_states(log, gauge.concentration(gauge.density))
+    outages = _plain_outages(log, gauge, states, excluded)
+    density = np.where(excluded | log.within(outages), np.nan, gauge.density)
+    witnesses = hear_witnesses(log, density)
+
+    water = float(np.median(gauge.water))
+    # With no swing logged, a low and steady reading may be water seen by an offset gauge.
+    dredging = (states == State.DREDGING) & (swing_logged(log) | (density > water + MOST_ERROR))
+    while_dredging = np.where(dredging, _seen(log, witnesses), np.nan)
+    if flat := find_flat(log.time, density, while_dredging, log.step, water):
+        density[log.within(flat)] = np.nan
+        witnesses = hear_witnesses(log, density)
+    return outages + flat, density, witnesses
 
 
 def _plain_outages(log: Log, gauge: Gauge, states: Indices, excluded: Mask) -> list[Fault]:

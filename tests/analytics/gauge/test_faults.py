@@ -139,6 +139,13 @@ def test_a_gauge_that_is_switched_off_while_stopped_is_not_dead():
     assert find_faults(log, Facts()) == []
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_with_no_swing_logged_offset_water_is_not_a_frozen_gauge(seed):
+    log = day(seed, GaugeFault("offset", 3, 21, 0.03)).dqm_log
+    faults = find_faults(log.without([log.channel("heading").name]), day(seed).facts)
+    assert [fault.code for fault in faults] == ["offset"]
+
+
 def test_a_period_that_was_ruled_out_is_not_judged():
     log = day(1, GaugeFault("frozen", 5, 6)).log
     ruled_out = Period(start=log.time[0] + 5 * 3600, end=log.time[0] + 6 * 3600)
