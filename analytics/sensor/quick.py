@@ -15,7 +15,7 @@ from analytics.sensor.lesson import Lesson, healthy
 from analytics.sensor.saved import Sensor, finish
 from analytics.sensor.training import FEWEST_ROWS, Effort
 
-EFFORT = Effort(rows=15_000, trees=0, networks=0, epochs=0)
+EFFORT = Effort(rows=15_000, trees=0, networks=0, epochs=1)
 TRAINING_SHARE = 0.7
 
 
