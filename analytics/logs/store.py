@@ -13,8 +13,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import BaseModel, ValidationError
 
-from analytics.arrays import Floats
+from analytics.arrays import Array, Floats
 from analytics.errors import InputError
+from analytics.logs.ahead import map_ahead
 from analytics.logs.clock import Clock
 from analytics.logs.log import Channel, Log, Period
 
@@ -114,25 +115,18 @@ def write_blocks(blocks: Iterable[Block], description: Description, path: Path) 
     schema = _schema(description)
     meaning = description.model_dump_json(include={"clock", "channels", "delays"})
     digest = hashlib.sha256(meaning.encode())
-    with pq.ParquetWriter(
-        path,
-        schema,
-        use_dictionary=False,
-        compression="zstd",
-        compression_level=-1,
-        write_statistics=[TIME],
-        store_schema=True,
-    ) as writer:
-        for time, values in blocks:
-            stamps = _stored_time(time, description.clock)
-            rows = [np.ascontiguousarray(row) for row in values]
-            for numbers in (stamps, *rows):
-                digest.update(numbers.data)
-            arrays = [
-                pa.Array.from_buffers(field.type, len(time), [None, pa.py_buffer(numbers)])
-                for field, numbers in zip(schema, (stamps, *rows), strict=True)
-            ]
-            writer.write_batch(pa.record_batch(arrays, schema=schema), row_group_size=len(time))
+
+    def hashed(block: Block) -> pa.RecordBatch:
+        time, values = block
+        columns = [_stored_time(time, description.clock), *np.ascontiguousarray(values)]
+        for column in columns:
+            digest.update(column.data)
+        return pa.record_batch(columns, schema=schema)
+
+    # Dictionaries would make the file a quarter smaller, and take twice as long to write.
+    with pq.ParquetWriter(path, schema, use_dictionary=False, write_statistics=[TIME]) as writer:
+        for _ in map_ahead(writer.write_batch, map(hashed, blocks), threads=1):
+            pass
         final = description.model_copy(update={"data_hash": digest.hexdigest()})
         writer.add_key_value_metadata({METADATA_KEY: final.model_dump_json()})
     return final.data_hash
@@ -205,7 +199,7 @@ def _schema(description: Description) -> pa.Schema:
     return pa.schema([pa.field(name, kind, nullable=False) for name, kind in fields])
 
 
-def _stored_time(time: Floats, clock: Clock) -> Floats:
+def _stored_time(time: Floats, clock: Clock) -> Array:
     if clock.kind == "seconds":
         return np.ascontiguousarray(time, dtype=float)
-    return np.rint(time * (1e6 if clock.kind == "dates" else 1)).astype("int64")  # type: ignore[return-value]
+    return np.rint(time * (1e6 if clock.kind == "dates" else 1)).astype("int64")

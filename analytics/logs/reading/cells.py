@@ -38,11 +38,11 @@ def tidy(text: str) -> str:
 
 @lru_cache(maxsize=2**14)
 def kind_of(text: str) -> Kind:
+    if len(text) != 14 and _PLAIN.fullmatch(text):  # fourteen digits may be a date and a time
+        return "number"
     text = tidy(text)
     if text.lower() in MISSING:
         return "empty"
-    if len(text) < 14 and _PLAIN.fullmatch(text):
-        return "number"
     if _STAMP.match(text):
         return "stamp"
     return "text" if parse_number(text, ".") is None else "number"

@@ -98,7 +98,7 @@ def _stamped(columns: Sequence[Column]) -> Iterator[ClockColumns]:
                 days.append(column)
         elif 2 * sum(bool(_BARE_TIME.fullmatch(cell)) for cell in stamps) > len(stamps):
             times.append(column)
-        elif any(re.search(rf":\d*[1-9]|[1-9]0?:|{COMPACT_STAMP}", cell) for cell in stamps):
+        elif any(re.search(rf":\d*[1-9]|[1-9]0?:|分|{COMPACT_STAMP}", cell) for cell in stamps):
             yield ClockColumns([column], Tells.INSTANTS)
         else:
             days.append(column)

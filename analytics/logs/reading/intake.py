@@ -1,7 +1,7 @@
-"""One pass over a table: its numbers go to the spool, its stamps are gathered, its flaws counted."""
+"""One pass over a table: its numbers go to the spool, stamps are gathered, flaws counted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 import numpy as np
@@ -14,7 +14,7 @@ from analytics.logs.reading import headings
 from analytics.logs.reading.clock_columns import ClockColumns, find_clocks
 from analytics.logs.reading.numbers import NumberReader
 from analytics.logs.reading.options import ReadOptions
-from analytics.logs.reading.part import Block, Spool
+from analytics.logs.reading.part import Block, Spool, recycled
 from analytics.logs.reading.report import FileReading, NotALogError
 from analytics.logs.reading.stamps import Stamps
 from analytics.logs.reading.table import Batch, Column, Table, as_text
@@ -60,15 +60,20 @@ def take_in(table: Table, options: ReadOptions, spool: Spool) -> Intake:
     tags = find_tags(others, clocks[0].distinct) if clocks else None
     if tags:
         report.left_out |= {c.name: "not a reading" for c in others if c not in tags.columns}
-        others = [tags.value]
+        readers = [replace(NumberReader.of(tags.value, report, options), states=True)]
+    elif clocks and _lists_events(others):
+        raise _event_list(report)
     else:
-        _refuse_event_list(others, clocks, report)
-    readers = [NumberReader.of(column, report, options) for column in others]
-    intake = Intake(table, options, clocks, tags, readers, numbers=np.zeros(len(others), dtype=int))
+        readers = [NumberReader.of(column, report, options) for column in others]
+    intake = Intake(
+        table, options, clocks, tags, readers, numbers=np.zeros(len(readers), dtype=int)
+    )
     for batch in table.batches:
         _take_batch(intake, batch, spool)
     intake.channels = _channels(intake)
     if not intake.channels and not table.delays:
+        if clocks and "text" in report.left_out.values():
+            raise _event_list(report)
         raise NotALogError(f"{report.name} has no sensor data: no column holds readings.")
     return intake
 
@@ -107,35 +112,39 @@ def _numbers_the_rows(column: Column, headed: bool) -> bool:
     return all(map(str.isdigit, column.filled)) and len(column.filled) > 0.9 * len(column.sample)
 
 
-def _refuse_event_list(
-    columns: Sequence[Column], clocks: Sequence[ClockColumns], report: FileReading
-) -> None:
+def _lists_events(columns: Sequence[Column]) -> bool:
     words = [column for column in columns if column.kind == "text" and not column.two_state]
     numbers = [column for column in columns if column.kind == "number" or column.two_state]
     only_codes = all(headings.EVENT_NUMBER.search(headings.plain(c.name)) for c in numbers)
-    if clocks and only_codes and len(words) >= max(len(numbers), 1):
-        raise NotALogError(
-            f"{report.name} is a list of alarms or events, with no sensor data: it holds only "
-            "times, text, codes and durations. Export the logged channels instead."
-        )
+    return only_codes and len(words) >= len(numbers) > 0
+
+
+def _event_list(report: FileReading) -> NotALogError:
+    return NotALogError(
+        f"{report.name} is a list of alarms or events, with no sensor data: it holds only times, "
+        "text, codes and durations. Export the logged channels instead."
+    )
 
 
 def _take_batch(intake: Intake, batch: Batch, spool: Spool) -> None:
     report, clock = intake.report, intake.clock
-    values = np.empty((len(intake.readers), len(batch.lines)))
+    values = recycled((len(intake.readers), len(batch.lines)))
     unreadable: dict[Column, Mask] = {}
     for row, reader in zip(values, intake.readers, strict=True):
         row[:], flawed = reader.read(batch.cells[reader.column.position], batch.lines)
         if flawed is not None and flawed.any():
             unreadable[reader.column] = flawed
     finite = np.isfinite(values)
-    if not finite.all():
-        for at in np.flatnonzero(np.isinf(values).any(axis=1)):
-            column = intake.readers[at].column
-            unreadable[column] = np.isinf(values[at]) | unreadable.get(column, False)
-        np.copyto(values, np.nan, where=~finite)
+    holes = np.flatnonzero(~finite)
+    for at in np.unique(holes[np.isinf(values.flat[holes])] // len(batch.lines)):
+        column = intake.readers[at].column
+        unreadable[column] = np.isinf(values[at]) | unreadable.get(column, False)
+    # Every NaN gets the same bits, as rows and logs are compared by their hashes.
+    values.flat[holes] = np.nan
     usable = _rows_of_data(intake, batch, finite.any(axis=0), list(unreadable.values()))
-    intake.numbers += np.count_nonzero(finite, axis=1)
+    intake.numbers += len(batch.lines) - np.bincount(
+        holes // len(batch.lines), minlength=len(values)
+    )
     for column, flawed in unreadable.items():
         if len(rows := np.flatnonzero(flawed & usable)):
             example = str(batch.cells[column.position][int(rows[0])].as_py())

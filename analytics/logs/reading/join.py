@@ -9,7 +9,7 @@ from analytics.arrays import Floats, Indices
 from analytics.errors import InputError
 from analytics.logs import store
 from analytics.logs.log import Channel
-from analytics.logs.reading.part import Block, Part, Spool
+from analytics.logs.reading.part import Block, Part, Spool, recycled
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,7 @@ class Join:
                 f"In {self.conflicts:,} cells they differ; the file that starts first has the say."
             )
         if partial := [c for c in self.channels if self._absent_from_some(c.name)]:
-            notes.append(
-                f'{len(partial):,} of the channels are not in every file, such as "{partial[0].name}".'
-            )
+            notes.append(f'Not every file has every channel: some lack "{partial[0].name}".')
         return notes
 
     def _absent_from_some(self, name: str) -> bool:
@@ -89,12 +87,17 @@ class Join:
 
     def _filled(self, time: Floats, pieces: Sequence[_Piece]) -> Floats:
         """A cell keeps the first value that it is given."""
-        filled = np.full((len(self.channels), len(time)), np.nan)
+        filled = recycled((len(self.channels), len(time)))
+        # Each row is in some piece, so pieces with every channel leave no cell unset.
+        if any(len(piece.channels) < len(self.channels) for piece in pieces):
+            filled.fill(np.nan)
         touched = np.zeros(len(time), dtype=bool)
         for piece in pieces:
             inside = np.flatnonzero((piece.time >= time[0]) & (piece.time <= time[-1]))
             source, target = _run(inside), _run(np.searchsorted(time, piece.time[inside]))
             values, overlaps = piece.load(), touched[target].any()
+            if overlaps:
+                filled[:, np.arange(len(time))[target][~touched[target]]] = np.nan
             for own, channel in piece.channels:
                 new = values[own, source]
                 if overlaps:

@@ -140,8 +140,12 @@ class _Shape:
         return next(iter(max(runs, key=len)), None)
 
     def header_above(self, start: int) -> int | None:
-        candidates = [row for row in reversed(range(start)) if self.is_labels(row)]
-        best = max(candidates, key=self.naming, default=None)
+        """Of rows that name the columns equally well the last, unless all could be units."""
+
+        def merit(row: int) -> tuple[float, int]:
+            return self.naming(row), -row if self.unit_share(row) == 1 else row
+
+        best = max(filter(self.is_labels, range(start)), key=merit, default=None)
         return best if best is not None and self.count(best, self.values, "text") else None
 
     def naming(self, row: int) -> float:

@@ -34,7 +34,8 @@ def file_decimal(columns: Sequence[Column], delimiter: str | None) -> str | None
 def _proved_sign(column: Column) -> str | None:
     if column.kind != "number":
         return None
-    numbers = (cells.tidy(cell.removesuffix(column.suffix)) for cell in column.filled)
+    marked = (cell for cell in column.filled if "." in cell or "," in cell)
+    numbers = (cells.tidy(cell.removesuffix(column.suffix)) for cell in marked)
     signs = (cells.decimal_sign(text) for text in numbers if cells.kind_of(text) == "number")
     return next(filter(None, signs), None)
 
@@ -44,12 +45,14 @@ class NumberReader:
     column: Column
     report: FileReading
     decimal: str | None
+    # Whether words for on and off count as 1 and 0.
+    states: bool
 
     @classmethod
     def of(cls, column: Column, report: FileReading, options: ReadOptions) -> "NumberReader":
         """A column that proves another sign than the file's keeps its own."""
         own = None if options.decimal else _proved_sign(column)
-        return cls(column, report, own or SIGNS.get(report.decimal or ""))
+        return cls(column, report, own or SIGNS.get(report.decimal or ""), column.two_state)
 
     def read(self, array: pa.Array, lines: Indices) -> tuple[Floats, Mask | None]:
         """The values, NaN where there is none, and which cells held something else."""
@@ -80,7 +83,7 @@ class NumberReader:
         text = cells.tidy(word.removesuffix(self.column.suffix))
         if text.lower() in cells.MISSING:
             return np.nan
-        if self.column.two_state and text.lower() in cells.STATES:
+        if self.states and text.lower() in cells.STATES:
             return cells.STATES[text.lower()]
         number = cells.parse_number(text, self.decimal or ".")
         if self.decimal is None and number is not None:

@@ -24,7 +24,7 @@ class ReadOptions(BaseModel):
     sheet: str | None = Field(
         None, max_length=100, title="Sheet", description="The sheet of a workbook to read."
     )
-    encoding: Literal["utf_8", "utf_16", "gb18030", "cp1252"] | None = Field(
+    encoding: Literal["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"] | None = Field(
         None, title="Encoding", description="How the file's text is stored; GBK is gb18030."
     )
     delimiter: Literal["comma", "semicolon", "tab", "pipe", "spaces"] | None = Field(

@@ -1,5 +1,6 @@
 """One table's rows with their times. The values wait on disk until the parts are joined."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +8,7 @@ from threading import Lock
 from typing import IO
 
 import numpy as np
+import pyarrow as pa
 
 from analytics.arrays import Floats, Indices
 from analytics.logs.clock import Clock
@@ -65,6 +67,11 @@ class Part:
         return marks
 
 
+def recycled(shape: tuple[int, ...]) -> Floats:
+    """Like `np.empty`, from Arrow's pool: fresh memory for every block is slow to touch."""
+    return np.frombuffer(pa.allocate_buffer(8 * math.prod(shape)), dtype=float).reshape(shape)
+
+
 class Spool:
     """Arrays in a scratch file. They are read back rather than mapped, so they cost no memory."""
 
@@ -79,7 +86,7 @@ class Spool:
             self._file.write(np.ascontiguousarray(values).data)
 
         def load() -> Floats:
-            loaded = np.empty(shape)
+            loaded = recycled(shape)
             with self._lock:
                 self._file.seek(offset)
                 self._file.readinto(loaded)  # type: ignore[attr-defined]

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
 import shutil
 import stat
@@ -81,7 +82,7 @@ class Source:
         if self.path:
             return self.path
         handle, name = tempfile.mkstemp(dir=self.workspace.folder)
-        with open(handle, "wb") as copy, self.open() as stream:
+        with os.fdopen(handle, "wb") as copy, self.open() as stream:
             shutil.copyfileobj(stream, copy)
         return Path(name)
 

@@ -11,7 +11,8 @@ from analytics.errors import InputError
 from analytics.logs.reading.report import NotALogError
 from analytics.logs.reading.sources import HEAD_BYTES, Source
 
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+# With "ascii" among them the library prefers UTF-8 wherever the bytes allow it.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
 LONGEST_LINE = 2**20
 
 
@@ -54,5 +55,5 @@ def _encoding(head: bytes) -> str | None:
         # End on an ASCII pair, and so not within a character in any of the encodings.
         ends = (at for at in range(len(head), 0, -2) if head[at - 2 : at].isascii())
         head = head[: next(ends, len(head))]
-    best = charset_normalizer.from_bytes(head, cp_isolation=ENCODINGS, threshold=1).best()
-    return best.encoding if best else None
+    best = charset_normalizer.from_bytes(head, cp_isolation=ENCODINGS).best()
+    return best.encoding.replace("ascii", "utf_8") if best else None

@@ -23,18 +23,11 @@ def straighten(part: Part, lines: Indices, zone: str | None) -> None:
     _drop_strays(part, lines)
     rows = np.flatnonzero(~np.isnan(part.time))
     time = part.time[rows]
-    steps = np.diff(time)
-    if np.count_nonzero(steps < 0) > 2 * np.count_nonzero(steps > 0) and not _only_wraps(
-        part, steps
-    ):
+    if _is_newest_first(time, part.cycle):
         part.report.note("The rows are newest first, and were turned round.")
         rows, time = rows[::-1], time[::-1]
-    del steps
     if part.cycle:
-        wraps = np.rint(np.clip(-np.diff(time, prepend=time[:1]) / part.cycle, -1, 1) * 0.999)
-        # A long pause by day is no step back over midnight.
-        wraps[(wraps < 0) & (np.diff(time, prepend=time[:1]) < 0.98 * part.cycle)] = 0
-        time = np.round(time + np.cumsum(wraps) * part.cycle, 6)
+        time = _unwrapped(time, part.cycle)
     if zone and part.clock == Clock(kind="dates"):
         time = zones.instants(time, zone, part.report.name)
         part.clock = Clock(kind="dates", zone=zone)
@@ -50,8 +43,18 @@ def usual_step(time: Floats) -> float:
     return float(np.median(steps)) if len(steps) else 1.0
 
 
-def _only_wraps(part: Part, steps: Floats) -> bool:
-    return bool(part.cycle and np.all(steps[steps < 0] < -part.cycle / 2))
+def _is_newest_first(time: Floats, cycle: float | None) -> bool:
+    steps = np.diff(time)
+    if cycle:
+        steps = (steps + cycle / 2) % cycle - cycle / 2
+    return bool(np.count_nonzero(steps < 0) > 2 * np.count_nonzero(steps > 0))
+
+
+def _unwrapped(time: Floats, cycle: float) -> Floats:
+    """A step well back is into the next day; only a leap of nearly a day is into the last."""
+    steps = np.diff(time, prepend=time[:1]) / cycle
+    days = np.cumsum((steps < -0.1).astype(int) - (steps > 0.98))
+    return np.round(time + days * cycle, 6)
 
 
 def _drop_strays(part: Part, lines: Indices) -> None:
@@ -76,7 +79,7 @@ def _past_clock_changes(part: Part, time: Floats, rows: Indices, lines: Indices)
     lowest = np.minimum.accumulate(time)
     for begin, back, end in zip([0, *backs], backs, [*backs[1:], len(time)], strict=False):
         jump, before = time[back - 1] - time[back], slice(begin, back)
-        overlaps = time[end - 1] >= time[begin] and time[back] <= time[back - 1]
+        overlaps = time[end - 1] >= time[begin]
         copied = part.marks[rows[back]] in part.marks[rows[before]][time[before] == time[back]]
         lasts = end - back == 1 or time[back + 1] <= time[back - 1]
         if copied or not lasts:
@@ -84,7 +87,7 @@ def _past_clock_changes(part: Part, time: Floats, rows: Indices, lines: Indices)
         place = f"The clock goes back at line {lines[rows[back]]}"
         if part.clock.kind == "dates":
             tolerance = max(step, 300)
-            if HOUR - tolerance <= jump <= HOUR and time[back - 1] > lowest[back - 1] - 1:
+            if HOUR - tolerance <= jump <= HOUR and overlaps:
                 shifts[back] = HOUR
                 part.clock_changes += (float(time[back - 1] + shifts[:back].sum()),)
                 part.report.note(
@@ -120,10 +123,9 @@ def _without_repeats(part: Part, time: Floats, rows: Indices, lines: Indices) ->
     order = order[np.argsort(time[order], kind="stable")]
     spread = np.full(len(time), np.nan)
     spread[order] = _spread(time[order])
-    if moved := np.count_nonzero(spread > time):
+    if np.any(spread > time):
         part.report.note(
-            "Rows that share a stamp but differ are all kept, spread evenly up to the next stamp"
-            + (f" ({moved:,} moved)." if len(part.channels) > 1 else ".")
+            "Rows that share a stamp but differ are all kept, spread evenly up to the next stamp."
         )
     return spread
 

@@ -95,7 +95,7 @@ def _times(intake: Intake, order: DateOrder | None) -> tuple[Floats, Clock]:
         if (offsets := intake.stamps.offsets()) is not None:
             # A stamp that has lost its offset is taken to have the usual one.
             time = time - np.nan_to_num(offsets, nan=np.nanmedian(offsets))
-            zone = zone_of_offsets(offsets)
+            zone = intake.table.zone or zone_of_offsets(offsets)
     return np.rint(time * 1e6) / 1e6, Clock(kind="dates", zone=zone)
 
 
@@ -110,6 +110,8 @@ def _by_tag(long: Part, tags: Tags, lines: Indices, zone: str | None, spool: Spo
     report.problem("marked as invalid, and so missing", lines[invalid], tags.value.name)
     parts = []
     for channel, rows in tags.channels():
+        if np.isnan(long.time[rows]).all():
+            continue
         block = Block(slice(0, len(rows)), [channel.name], spool.keep(values[None, rows]))
         part = replace(long, channels=[channel], blocks=[block], time=long.time[rows])
         straighten(part, lines[rows], zone)

@@ -12,7 +12,7 @@ _HALF_HOURS = {5.5: "Asia/Kolkata", 6.5: "Asia/Yangon", 9.5: "Australia/Darwin"}
 
 
 def instants(wall: Floats, zone: str, name: str) -> Floats:
-    """`wall` is in the order of logging, which tells the two passes through an autumn hour apart."""
+    """`wall` is in the order of logging, which tells apart the passes of an autumn hour."""
     stamps = Clock(kind="dates").stamps(wall)
     early, late = (_localised(stamps, zone, summer) for summer in (True, False))
     if np.isnan(early).any():
@@ -32,7 +32,7 @@ def instants(wall: Floats, zone: str, name: str) -> Floats:
 
 
 def zone_of_offsets(offsets: Floats) -> str:
-    """Stamps that all have one offset stay on it, so that the shifts are where the crew had them."""
+    """Stamps that all have one offset stay on it, which keeps the shifts at their hours."""
     lowest, highest = np.nanmin(offsets), np.nanmax(offsets)
     hours = lowest / HOUR
     if lowest != highest or not hours or hours < -12:

@@ -1,4 +1,4 @@
-"""The formats. Each module has `recognises(source)` and `read(source)`; the first to say yes reads."""
+"""One module for each format. The first that recognises a file reads it."""
 
 from collections.abc import Iterator
 from typing import Protocol

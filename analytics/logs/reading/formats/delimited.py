@@ -5,15 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
 from analytics.errors import InputError
+from analytics.logs.ahead import map_ahead
 from analytics.logs.reading import text
-from analytics.logs.reading.ahead import map_ahead
 from analytics.logs.reading.cells import kind_of
 from analytics.logs.reading.formats import splitting
 from analytics.logs.reading.formats.splitting import Mender, split
@@ -24,10 +23,13 @@ from analytics.logs.reading.sources import Source
 from analytics.logs.reading.table import SAMPLE_ROWS, Batch, Column, Table
 
 CHUNK_CHARACTERS = 2**22
+# The start of a file is searched for its header: so much of it, or more for enough wide rows.
 HEAD_CHARACTERS = 2**17
+WIDEST_HEAD = 2**22
 _NULLS = ["", "NaN", "nan", "NAN", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-"]
 
-Chunk = tuple[str, int]
+# Text, and the numbers of its lines.
+Chunk = tuple[str, range]
 Refused = list[tuple[str, int, str]]
 
 
@@ -51,7 +53,7 @@ def read(source: Source) -> Iterator[Table]:
         )
         columns = lay_out(rows, layout, report)
         if delimiter == "comma" and not options.delimiter:
-            _refuse_split_decimals(columns, lines[layout.body :], layout, source.name)
+            _refuse_split_decimals(columns, rows, layout, source.name)
         report.decimal = options.decimal or file_decimal(columns, delimiter)
         parser = _Parser.of(columns, lines[layout.body :], report, source)
         chunks = _chunks("".join(raw[layout.body :]), layout.body + 1, stream, source.name)
@@ -62,10 +64,10 @@ def _head(stream: io.TextIOWrapper, source: Source) -> list[str]:
     lines: list[str] = []
     size = 0
     fewest = SAMPLE_ROWS + (source.options.header_line or 0)
-    while len(lines) < HEAD_LINES and (size < HEAD_CHARACTERS or len(lines) < fewest):
+    while len(lines) < HEAD_LINES and size < (HEAD_CHARACTERS if lines[fewest:] else WIDEST_HEAD):
         line = text.read_line(stream, source.name)
-        if not line or size > 4 * text.LONGEST_LINE * 8:
-            return lines + [line] * bool(line)
+        if not line:
+            break
         lines.append(line)
         size += len(line)
     return lines
@@ -104,28 +106,30 @@ def _with_spaced_headings(rows: list[list[str]], lines: Sequence[str]) -> list[l
 
 
 def _refuse_split_decimals(
-    columns: Sequence[Column], body: Sequence[str], layout: Layout, name: str
+    columns: Sequence[Column], rows: Sequence[list[str]], layout: Layout, name: str
 ) -> None:
-    beyond = layout.header is not None and not columns[-1].named and columns[-1].kind == "number"
+    above = layout.body - 1 if layout.header is None else layout.header
+    headings = len(rows[above]) if above >= 0 else 0
+    beyond = 1 < headings < len(columns) <= 2 * headings and columns[-1].kind == "number"
     numbers = "".join(cell for c in columns if c.kind == "number" for cell in c.filled)
-    if beyond and not set(numbers) & set(".,"):
+    if beyond and not columns[-1].named and not set(numbers) & set(".,"):
         raise InputError(
             f"{name}, line {layout.body + 1}: the rows have more cells than the header, as when "
-            "a comma is both delimiter and decimal sign. Export it with semicolons, or name the "
-            "delimiter."
+            "a comma is both delimiter and decimal sign. Export it with semicolons; or, if these "
+            "are whole numbers, set the delimiter to comma."
         )
 
 
 def _chunks(start: str, line: int, stream: io.TextIOWrapper, name: str) -> Iterator[Chunk]:
-    """Whole lines, with the number of the first."""
     while chunk := start + stream.read(CHUNK_CHARACTERS) + text.read_line(stream, name):
         start = ""
         for _ in range(splitting.QUOTED_LINES):
             if '"' not in chunk or chunk.count('"') % 2 == 0:
                 break
             chunk += text.read_line(stream, name)
-        yield chunk, line
-        line += chunk.count("\n")
+        lines = range(line, line + chunk.count("\n") + (not chunk.endswith("\n")))
+        yield chunk, lines
+        line = lines.stop
 
 
 def _batches(parser: "_Parser", chunks: Iterator[Chunk], report: FileReading) -> Iterator[Batch]:
@@ -163,29 +167,38 @@ class _Parser:
         return cls(Mender(delimiter, len(columns), fewest, spans), decimal, numeric)
 
     def parse(self, chunk: Chunk) -> tuple[Batch | None, Refused]:
-        content, first = chunk
-        if self.mender.delimiter != "spaces":
+        content, lines = chunk
+        if self.mender.delimiter != "spaces" and "\0" not in content:
             with suppress(pa.ArrowInvalid):
-                cells = self._cells(content, self.numeric)
-                if len(cells[0]) == content.count("\n") + (not content.endswith("\n")):
-                    return Batch(cells, np.arange(first, first + len(cells[0]))), []
-        mended = self.mender.mend(content, first)
+                cells = self._cells(content.encode())
+                if len(cells[0]) == len(lines):
+                    return Batch(cells, np.arange(lines.start, lines.stop)), []
+        mended = self.mender.mend(content, lines.start)
         if not mended.lines:
             return None, mended.refused
-        parse = partial(self._cells, "\n".join(mended.lines) + "\n")
-        try:
-            cells = parse(self.numeric)
-        except pa.ArrowInvalid:
-            cells = parse([False] * len(self.numeric))
+        cells = self._cells("\n".join([*mended.lines, ""]).encode())
         return Batch(cells, np.array(mended.numbers)), mended.refused
 
-    def _cells(self, content: str, numeric: Sequence[bool]) -> list[pa.Array]:
-        data = content.encode()
+    def _cells(self, data: bytes) -> list[pa.Array]:
+        with suppress(pa.ArrowInvalid):
+            return self._typed(data, self.numeric)
+        cells = self._typed(data, [False] * len(self.numeric))
+        for at in np.flatnonzero(self.numeric) if self.decimal == "." else []:
+            with suppress(pa.ArrowInvalid):
+                cells[at] = cells[at].cast(pa.float64())
+        return cells
+
+    def _typed(self, data: bytes, numeric: Sequence[bool]) -> list[pa.Array]:
         types = {str(at): pa.float64() if n else pa.string() for at, n in enumerate(numeric)}
         table = csv.read_csv(
             pa.BufferReader(data),
             csv.ReadOptions(column_names=list(types), use_threads=False, block_size=len(data) + 1),
             csv.ParseOptions(delimiter=self.mender.separator),
-            csv.ConvertOptions(column_types=types, null_values=_NULLS, decimal_point=self.decimal),
+            csv.ConvertOptions(
+                column_types=types,
+                null_values=_NULLS,
+                strings_can_be_null=True,
+                decimal_point=self.decimal,
+            ),
         )
         return [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]

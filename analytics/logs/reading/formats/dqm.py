@@ -29,13 +29,16 @@ UNITS = {
     "pump_rpm": "rpm",
     "outlet_psi": "psi",
 }
+# Numbers stay text, as many are in the file anyway, and are parsed with all other cells.
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
+_DOCUMENT_ON_A_LATER_LINE = re.compile(r'\n\{ ?"DQM_Data".*\}\s*(?:\n|$)')
 _SPACE = re.compile(r"[\s,]*")
 
 Event = tuple[int, dict[str, Any]]
 
 
 def recognises(source: Source) -> bool:
-    return bool(re.match(r'\s*(\[\s*)?\{\s*"', text.head_text(source)))
+    return bool(re.search(r'^\s*(\[\s*)?\{\s*"|"DQM_Data"\s*:', text.head_text(source)))
 
 
 def read(source: Source) -> Iterator[Table]:
@@ -50,7 +53,8 @@ def read(source: Source) -> Iterator[Table]:
         raise NotALogError(f"{source.name} is JSON, but has no DQM work_event or non_eff_event.")
     for kind, others in events.items():
         report.note(f"Messages of the kind {kind} are not read ({len(others):,} here).")
-    names = list({"msg_time": None} | {name: None for _, fields in work for name in fields})
+    filled = (name for _, fields in work for name, value in fields.items() if _clean(value))
+    names = list(dict.fromkeys(["msg_time", *filled]))
     source.workspace.limits.check_width(len(names), source.name)
     if not work:
         yield Table(report, [], iter([]), "UTC", delays)
@@ -70,27 +74,28 @@ def _content(source: Source) -> str:
 
 def _documents(content: str, report: FileReading) -> Iterator[tuple[int, Any]]:
     """One document, or one after another as a vessel sends them, each with its first line."""
-    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
-    at, line, counted, whole = 0, 1, 0, 0
+    if not _DOCUMENT_ON_A_LATER_LINE.search(content):
+        try:
+            yield from _decoded(content, report.name)
+        except json.JSONDecodeError as error:
+            place = f"{report.name}, line {error.lineno}, column {error.colno}"
+            raise InputError(f"{place}: the JSON is broken ({error.msg}).") from None
+        return
+    for number, line in enumerate(content.split("\n"), start=1):
+        try:
+            yield from ((number, document) for _, document in _decoded(line, report.name))
+        except json.JSONDecodeError:
+            report.problem("left out, broken JSON", [number], example=line)
+
+
+def _decoded(content: str, name: str) -> Iterator[tuple[int, Any]]:
+    at, line, counted = 0, 1, 0
     while (space := _SPACE.match(content, at)) and (at := space.end()) < len(content):
         line, counted = line + content.count("\n", counted, at), at
-        end_of_line = content.find("\n", at) + 1 or len(content)
-        # In a file of one document a line, a damaged line costs only itself.
-        by_line = whole > 0 and content[at - 1] == "\n" and content[at : at + 2] != "{\n"
         try:
-            document, length = decoder.raw_decode(
-                *((content[at:end_of_line], 0), (content, at))[not by_line]
-            )
+            document, at = _DECODER.raw_decode(content, at)
         except RecursionError:
-            raise InputError(f"{report.name}, line {line}: the JSON nests too deep.") from None
-        except json.JSONDecodeError as error:
-            if not by_line:
-                place = f"{report.name}, line {error.lineno}, column {error.colno}"
-                raise InputError(f"{place}: the JSON is broken ({error.msg}).") from None
-            report.problem("left out, broken JSON", [line], example=content[at:end_of_line])
-            at = end_of_line
-            continue
-        at, whole = at + length if by_line else length, whole + 1
+            raise InputError(f"{name}: the JSON is past the limit of nesting.") from None
         yield line, document
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from zoneinfo import available_timezones
 
 import numpy as np
 import pyarrow as pa
@@ -34,9 +35,17 @@ def read(source: Source) -> Iterator[Table | Part]:
         yield _stored(path, description, report)
         return
     source.workspace.allow(source, 8 * footer.num_rows * len(schema), source.name)
-    names = ["" if name.startswith("__index_level") else name for name in schema.names]
-    batches = _batches(path, source.name, len(schema))
-    yield Table(report, *peek(report, names, [""] * len(names), batches))
+    # pandas saves an unnamed index last; in text it comes first, without a heading.
+    order = sorted(range(len(schema)), key=lambda at: not _is_index(schema.names[at]))
+    names = ["" if _is_index(schema.names[at]) else schema.names[at] for at in order]
+    zones = {field.type.tz for field in schema if pa.types.is_timestamp(field.type)}
+    zone = zones.pop() if len(zones) == 1 and zones <= available_timezones() else None
+    batches = _batches(path, source.name, order)
+    yield Table(report, *peek(report, names, [""] * len(names), batches), zone)
+
+
+def _is_index(name: str) -> bool:
+    return name.startswith("__index_level_")
 
 
 @contextmanager
@@ -47,13 +56,13 @@ def _refusing_damage(name: str) -> Iterator[None]:
         raise InputError(f"{name} is a Parquet file that is damaged or cut short.") from None
 
 
-def _batches(path: Path, name: str, width: int) -> Iterator[Batch]:
+def _batches(path: Path, name: str, order: list[int]) -> Iterator[Batch]:
     first = 1
     with _refusing_damage(name), pq.ParquetFile(path, pre_buffer=False) as file:
-        for batch in file.iter_batches(BATCH_CELLS // max(width, 1)):
+        for batch in file.iter_batches(BATCH_CELLS // max(len(order), 1)):
             batch.validate(full=True)
             lines = np.arange(first, first + len(batch))
-            yield Batch([_simple(cells) for cells in batch.columns], lines)
+            yield Batch([_simple(batch.column(at)) for at in order], lines)
             first += len(batch)
 
 

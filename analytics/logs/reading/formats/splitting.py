@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from analytics.logs.reading.cells import kind_of
 
@@ -28,10 +29,12 @@ def split(line: str, delimiter: str) -> list[str]:
 
 def find_delimiter(lines: Sequence[str]) -> str:
     """The one that cuts the last of these lines into the most numbers and times."""
+    if _one_column_with_decimal_commas([line.strip() for line in lines if line.strip()]):
+        return "semicolon"
     lines = [line[:2000] for line in lines if any(map(str.isdigit, line))][-30:]
 
     def value_share(delimiter: str) -> float:
-        rows = [row for line in lines if len(row := split(line, delimiter)) > 1]
+        rows = [row for line in lines if len(row := _cut(line, delimiter)) > 1]
         kinds = [kind_of(cell) for row in rows for cell in row if cell]
         if 2 * len(rows) <= len(lines) or not kinds:
             return 0
@@ -45,6 +48,20 @@ def find_delimiter(lines: Sequence[str]) -> str:
     if shares[rare] > shares["comma"] / 4:
         return rare
     return "spaces" if shares["spaces"] > shares["comma"] else "comma"
+
+
+def _cut(line: str, delimiter: str) -> list[str]:
+    """A tab before a stamp only keeps a spreadsheet from changing it."""
+    return split(line.lstrip("\t"), delimiter)
+
+
+def _one_column_with_decimal_commas(lines: Sequence[str]) -> bool:
+    """As opposed to two columns of whole numbers, which would have two headings."""
+    if not all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in lines[1:]):
+        return False
+    headed = bool(lines) and "," not in lines[0] and kind_of(lines[0]) == "text"
+    no_whole_number = any(re.search(r"-0,|,0\d", line) for line in lines)
+    return (headed or no_whole_number) and any("," in line for line in lines[1:])
 
 
 def join_quoted(lines: list[str], delimiter: str) -> list[str]:
@@ -71,7 +88,7 @@ def column_spans(lines: Sequence[str], width: int) -> list[Span]:
     """Where each column of aligned text stands; empty if the text is not aligned."""
     rows = [spans for line in lines if len(spans := _spans(line)) == width]
     spans = [(min(a for a, _ in c), max(b for _, b in c)) for c in zip(*rows, strict=True)]
-    return spans if all(a[1] < b[0] for a, b in zip(spans, spans[1:], strict=False)) else []
+    return spans if all(a[1] < b[0] for a, b in pairwise(spans)) else []
 
 
 def _spans(line: str) -> list[Span]:
