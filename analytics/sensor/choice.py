@@ -60,7 +60,7 @@ def choose_inputs(
 
 
 def _telling(log: Log, names: Sequence[str], leaders: Sequence[str]) -> list[str]:
-    """Those that move with one of the leaders, best first. Levels that drift can agree by chance."""
+    """Those that move with one of the leaders, best first. Mere drifts can agree by chance."""
     led = [_moves(measured(log, leader)) for leader in leaders]
     evidence = {name: _evidence(measured(log, name), led) for name in names}
     return sorted((n for n in names if evidence[n] > LEAST_EVIDENCE), key=lambda n: -evidence[n])

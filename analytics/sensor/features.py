@@ -94,7 +94,7 @@ class Features(BaseModel):
     def history(self) -> float:
         """The time before a row that settles its values."""
         frozen = max(habits.frozen_after or 0 for habits in self.habits)
-        rows = (HISTORY + frozen) * self.longest_pause
+        rows = (HISTORY + frozen) * 2 * self.step
         zeroing = MEMORIES[0] + self.quiet.hold if self.quiet else 0
         return max(self.reach / (LEAST_PACE if self.laws else 1), zeroing) + rows
 

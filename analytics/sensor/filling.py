@@ -41,7 +41,7 @@ class Filled:
 def fill(
     sensor: Sensor, log: Log, facts: Facts | None = None, faults: Sequence[Period] | None = None
 ) -> Filled:
-    """Estimates the rows that are missing or lie in one of the `faults`, found here if not given."""
+    """Estimates the rows that are missing or in one of the `faults`, found here unless given."""
     facts = facts or Facts()
     channel = counterpart(sensor.target, log)
     faults = gauge_faults(log, channel.name, facts) if faults is None else faults

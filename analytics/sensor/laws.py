@@ -123,7 +123,7 @@ def named_laws(roles: Sequence[str | None]) -> Iterator[Law]:
             lift=0.0 if depth else WATER_COLUMN * USUAL_DEPTH,
             speed=velocity,
             exponent=2,
-            linear=tuple(place[role] for role in ("cutter_depth", "tide") if role in place),
+            linear=tuple(depth),
         )
 
 

@@ -1,4 +1,4 @@
-"""A panel: one table of features, and the candidate models that each estimate the target from it."""
+"""A panel: one table of features, and the candidates that each estimate the target from it."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
@@ -174,9 +174,8 @@ class Panel:
         """The highest of the FLAGS that an absent input earns."""
         flag = 0 * rows
         for index, each in enumerate(signals.inputs):
-            frozen = np.where(each.frozen[rows], 2, 1)
-            fault = np.where(each.missing[rows], 3, frozen)
-            flag = np.maximum(flag, np.where(absent[:, index], fault, 0))
+            fault = np.where(absent[:, index], np.where(each.frozen[rows], 2, 1), 0)
+            flag = np.maximum(flag, np.where(each.missing[rows], 3, fault))
         return flag
 
 

@@ -96,7 +96,7 @@ class Sensor:
         ).to_bytes()
 
     def _on_own_clock(self, log: Log) -> Log:
-        """If only one of the two logs has a clock, rows are taken to come as they did in training."""
+        """If only one of the two logs has a clock, rows are taken to come as in training."""
         if (log.clock.kind == "rows") == (self.about.clock.kind == "rows"):
             return log
         step = self.committee.own.spec.features.step
@@ -112,7 +112,7 @@ def finish(
     verdict: Verdict,
     mae: float,
 ) -> Sensor:
-    """The sensor of a committee that learnt from all of `log`, less the candidates with no share."""
+    """The sensor of a committee that learnt from all of `log`, less its idle candidates."""
     mixture = mixture_for(target, log, facts)
     about = About(
         target=target,
