@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from analytics.arrays import Floats, Indices
+from analytics.logs.channels.headers import bracketed_unit
+from analytics.logs.channels.units import known_unit
 from analytics.logs.clock import Clock
 from analytics.logs.log import Channel, Period
 from analytics.logs.overview import Overview, Points
@@ -22,10 +24,9 @@ BINS = 40
 
 
 def label(channel: Channel) -> str:
-    shown = (
-        not channel.unit or f"{channel.unit})" in channel.name or f"{channel.unit}]" in channel.name
-    )
-    return channel.name if shown else f"{channel.name} ({channel.unit})"
+    """The channel's name, and its unit unless the name ends with that already."""
+    stated = known_unit(bracketed_unit(channel.name)) or bracketed_unit(channel.name)
+    return channel.name if channel.unit in ("", stated) else f"{channel.name} ({channel.unit})"
 
 
 @dataclass(frozen=True)

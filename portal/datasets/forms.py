@@ -57,8 +57,13 @@ class ReadingForm(forms.Form):
                 required=False,
                 widget=widget,
             )
+        if found and not found["sheets"]:
+            del self.fields["sheet"]
         self.fields["all_files"] = forms.BooleanField(
-            label="Also for this log's other files, and later ones", required=False
+            label="For the whole log",
+            help_text="What you change also holds for its other files, and for later ones.",
+            required=False,
+            initial=source.dataset.files.count() == 1,
         )
 
     def clean(self) -> dict[str, Any]:

@@ -55,8 +55,8 @@ class Survey(BaseModel):
 
     @property
     def by_interest(self) -> list[ChannelSurvey]:
-        """The channels that have a role or come from the gauge, and then the rest."""
-        return sorted(self.channels.values(), key=lambda c: (not c.channel.role, not c.from_gauge))
+        """The channels that come from the gauge, those that have a role, and then the rest."""
+        return sorted(self.channels.values(), key=lambda c: (not c.from_gauge, not c.channel.role))
 
     @property
     def logged(self) -> list[ChannelSurvey]:

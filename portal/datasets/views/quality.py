@@ -23,7 +23,8 @@ def page(request: Request, pk: int) -> HttpResponse:
     version = current_version(dataset)
     survey = version.survey
     worst_first = sorted(survey.logged, key=lambda c: (not c.channel.role, -c.trouble))
-    shown = survey.channels.get(request.GET.get("channel", ""), worst_first[0])
+    most_repaired = max(worst_first, key=lambda c: (bool(c.channel.role), c.quality.repaired))
+    shown = survey.channels.get(request.GET.get("channel", ""), most_repaired)
     stretch = Paginator(shown.stretches or [0], 1).get_page(request.GET.get("stretch"))
     figure = Figure(
         title=f"{shown.channel.name}: raw against cleaned", chart=_chart(version, shown, stretch[0])
@@ -64,7 +65,7 @@ def _chart(version: LogVersion, about: ChannelSurvey, stretch: int) -> Chart:
     chart = charts.time_lines(
         clock, time, {"Raw": possible, "Cleaned": cleaned}, label(about.channel), shaded=frozen
     )
-    chart.data[0]["line"] |= {"color": palette.GREY, "width": 1}
+    chart.data[0]["line"] |= {"color": palette.translucent(palette.GREY, 0.6), "width": 3}
     chart.data[1]["line"] |= {"color": palette.BLUE}
     # An impossible reading is marked where it was put right: its own value would flatten the rest.
     marks = [

@@ -50,7 +50,7 @@ def test_names_stay_text(empty_log, send, day, editor):
 
 def test_unusable_cells_are_shown_with_their_lines(empty_log, send, day, viewer):
     lines = day().split(b"\n")
-    lines[4] = lines[4].replace(b"1.21", b"1.2x1")
+    lines[4] = lines[4].replace(b"1.21", b"broken")
     send(empty_log, b"\n".join(lines))
     assert "(line 5)" in viewer.get(url("detail", empty_log)).text
 

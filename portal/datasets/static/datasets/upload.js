@@ -159,6 +159,10 @@
     zone.classList.remove("over");
     if (event.dataTransfer.files.length) accept([...event.dataTransfer.files]);
   });
+  // The page reloads when its job ends, which would cut an upload short.
+  document.addEventListener("htmx:beforeRequest", (event) => {
+    if (form.classList.contains("sending")) event.preventDefault();
+  });
   addEventListener("beforeunload", (event) => {
     if (form.classList.contains("sending")) event.preventDefault();
   });
