@@ -45,6 +45,11 @@ def level_gauge(lagged: Floats, channels: int) -> Floats:
     return np.linalg.solve(level @ weighted, weighted.T)
 
 
+def level_gain(weights: Floats, channels: int) -> Floats:
+    """Outputs × channels: what to add per unit of offset, so that only the target's counts."""
+    return np.asarray(np.eye(1, channels) - weights @ levels(weights.shape[1], channels).T)
+
+
 def calming(lagged: Floats) -> Floats:
     """A factor for each row that keeps a stretch of huge values from ruling a least-squares fit."""
     power = np.mean(lagged**2, axis=1, keepdims=True)

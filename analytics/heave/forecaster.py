@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from analytics.arrays import Floats, Indices, Mask
-from analytics.heave.autoregression import levels
+from analytics.heave.autoregression import level_gain
+from analytics.heave.fallback import Fallbacks, Referee
 from analytics.heave.guard import Guard, GuardModel
 from analytics.heave.reservoir import Reservoir
 from analytics.progress import Progress, silent
@@ -33,6 +34,7 @@ class Forecaster:
     # is beyond each channel's limit is therefore measured, and carried past them.
     level_gauge: Floats  # channels × window
     level_limit: Floats
+    fallbacks: Fallbacks
     reservoir: Reservoir | None
     correction: Floats | None  # outputs × (units + window): the reservoir's readout on [x, u]
     # For each output. Outside the seas that it has met, a reservoir can say anything.
@@ -44,11 +46,7 @@ class Forecaster:
 
     @cached_property
     def level_gain(self) -> Floats:
-        """Outputs × channels: what to add per unit of offset, so that only the target's counts."""
-        channels = len(self.centre)
-        return np.asarray(
-            np.eye(1, channels) - self.linear @ levels(self.linear.shape[1], channels).T
-        )
+        return level_gain(self.linear, len(self.centre))
 
     def run(
         self, readings: Floats, advances: Indices, progress: Progress = silent
@@ -73,6 +71,7 @@ class _Phase:
     def __init__(self, model: Forecaster) -> None:
         self.model = model
         self.guard = Guard(model.guard)
+        self.referee = Referee(model.fallbacks, len(model.centre))
         self.state: Floats = np.zeros(model.reservoir.units if model.reservoir else 0)
         self.sound_steps = 0
 
@@ -93,7 +92,8 @@ class _Phase:
             if self.sound_steps >= model.settling:
                 correction = model.correction @ np.concatenate([self.state, window])
                 outputs += correction.clip(-model.correction_limit, model.correction_limit)
-        return outputs
+        fallback = self.referee.choose(window)
+        return outputs if fallback is None else fallback @ window
 
 
 class Stream:

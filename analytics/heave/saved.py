@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from analytics.arrays import Array
 from analytics.errors import InputError
+from analytics.heave.fallback import Fallbacks
 from analytics.heave.forecaster import Forecaster, Stream
 from analytics.heave.guard import GuardModel
 from analytics.heave.reservoir import Reservoir
@@ -80,6 +81,7 @@ class HeaveModel:
             {"fine_guard": model.fine_guard} if model.fine_guard else {}
         )
         arrays: dict[str, Array] = {name: getattr(model, name) for name in FORECASTER_ARRAYS}
+        arrays |= {f"fallback.{part}": array for part, array in vars(model.fallbacks).items()}
         for name, guard in guards.items():
             arrays |= {f"{name}.{part}": getattr(guard, part) for part in GUARD_ARRAYS}
         if model.reservoir and model.correction is not None:
@@ -148,6 +150,7 @@ def load(file: ModelFile) -> HeaveModel:
         stride=spec.stride,
         fine_guard=guards.get("fine_guard"),
         guard=guards["guard"],
+        fallbacks=Fallbacks(arrays["fallback.weights"], arrays["fallback.differences"]),
         reservoir=None
         if spec.leak is None
         else Reservoir(**{part: arrays[part] for part in RESERVOIR_ARRAYS}, leak=spec.leak),

@@ -7,8 +7,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from analytics.arrays import Floats, Indices
 from analytics.errors import InputError
-from analytics.heave.autoregression import calming, fit_autoregression, level_gauge, windows
+from analytics.heave.autoregression import (
+    calming,
+    fit_autoregression,
+    level_gain,
+    level_gauge,
+    windows,
+)
 from analytics.heave.echo import INPUT_LAGS, Examples, fit_echo
+from analytics.heave.fallback import fit_fallbacks
 from analytics.heave.forecaster import Forecaster
 from analytics.heave.repair import (
     FEWEST_ROWS,
@@ -58,7 +65,10 @@ class Trained:
         first = CANDIDATES.index(candidate) * len(self.half_widths[candidate])
         outputs = slice(first, first + leads)
         one = replace(
-            whole, linear=whole.linear[outputs], correction_limit=whole.correction_limit[outputs]
+            whole,
+            linear=whole.linear[outputs],
+            correction_limit=whole.correction_limit[outputs],
+            fallbacks=replace(whole.fallbacks, weights=whole.fallbacks.weights[:, outputs]),
         )
         if candidate == LINEAR or whole.correction is None:
             return replace(one, reservoir=None, correction=None)
@@ -114,6 +124,8 @@ def train(
     misses = {name: np.abs(errors[name] / examples.calm[-validated:]) for name in CANDIDATES}
 
     gauge = level_gauge(examples.lagged, channels)
+    levelled = linear.weights.T + level_gain(linear.weights.T, channels) @ gauge
+    fallbacks = fit_fallbacks(examples.lagged, examples.targets, levelled, channels, judged)
     forecaster = Forecaster(
         centre=centre,
         spread=spread,
@@ -123,6 +135,7 @@ def train(
         linear=np.vstack([linear.weights.T] * len(CANDIDATES)),
         level_gauge=gauge,
         level_limit=LEVEL_MARGIN * np.abs(examples.lagged @ gauge.T).max(axis=0),
+        fallbacks=replace(fallbacks, weights=np.tile(fallbacks.weights, (1, len(CANDIDATES), 1))),
         reservoir=echo.reservoir,
         correction=np.vstack([readouts[name].T for name in CANDIDATES]),
         correction_limit=np.tile(LARGEST_CORRECTION * errors[LINEAR].std(axis=0), len(CANDIDATES)),

@@ -90,6 +90,14 @@ def test_a_step_in_the_datum_does_not_ring(model):
     assert np.abs(run(model, stepped)[0][CUT:-2, 0] - stepped[CUT + 2 :]).max() < 0.6
 
 
+def test_vibration_that_training_never_had_is_not_amplified():
+    smooth = simulated_heave(1500, 2, noise=1e-4)
+    rows = np.arange(len(smooth))
+    shaking = smooth + 0.1 * np.sin(2.8 * rows) * np.clip((rows - CUT) / 500, 0, 1)
+    assert rmse(least_squares_ar(shaking, CUT, LEADS), smooth).min() > 1
+    assert rmse(run(trained_on(smooth), shaking)[0], smooth).max() < 0.4
+
+
 def test_a_sensor_that_sticks_does_not_wreck_the_running_forecast(model):
     stuck, lost = HEAVE.copy(), HEAVE.copy()
     for start in range(CUT, len(HEAVE), 150):

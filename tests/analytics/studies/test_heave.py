@@ -112,7 +112,7 @@ def test_noise_is_called_useless():
 
 
 def test_inputs_a_lag_and_repeats_are_reported():
-    others = {"probe": np.roll(HEAVE, -6), "heading": TIME}
+    others = {"probe": np.roll(with_spikes(HEAVE), -3), "heading": TIME}
     output = study(
         others=others, target="heave", inputs="probe", horizons="3", compensator_lag=0.5, seeds=2
     )
