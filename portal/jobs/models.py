@@ -2,6 +2,7 @@ from typing import ClassVar
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from portal.files import remove_folder_with
@@ -35,6 +36,12 @@ class JobQuerySet(models.QuerySet["Job"]):
     def whole(self) -> "JobQuerySet":
         """The jobs that someone asked for, without the parts that they are made of."""
         return self.filter(key="")
+
+    def queued(self) -> "JobQuerySet":
+        """With an `asker`. A shared part comes once for each person who waits for it."""
+        wanted = models.Q(key="") | models.Q(needed_by__state__in=ACTIVE)
+        asker = Coalesce("needed_by__user", "user")
+        return self.filter(wanted, state=State.QUEUED).annotate(asker=asker)
 
 
 class Job(models.Model):

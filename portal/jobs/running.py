@@ -33,6 +33,7 @@ def claim(worker: str, *, quick_only: bool = False) -> Job | None:
         if unclaimed.update(
             state=State.RUNNING,
             attempt=F("attempt") + 1,
+            user=job.user_id,
             worker=worker,
             started_at=now,
             heartbeat=now,
@@ -60,8 +61,8 @@ def run(job: Job) -> None:
 
 def _next(*, quick: bool) -> Job | None:
     """People take turns: first whoever has the fewest jobs running, then who has waited longest."""
-    queued = Job.objects.filter(state=State.QUEUED, quick=quick)
-    users = list(queued.values_list("user", flat=True).distinct())
+    queued = Job.objects.filter(quick=quick).queued()
+    users = list(queued.values_list("asker", flat=True).distinct())
     if len(users) > 1:
         alike = Job.objects.filter(quick=quick)
         running = dict(alike.filter(state=State.RUNNING).values_list("user").annotate(Count("pk")))
@@ -70,8 +71,12 @@ def _next(*, quick: bool) -> Job | None:
             served = alike.filter(user=user).aggregate(last=Max("started_at"))["last"]
             return running.get(user, 0), served.timestamp() if served else 0
 
-        queued = queued.filter(user=min(users, key=claim_to_wait))
-    return queued.order_by("turn", "pk").first()
+        queued = queued.filter(asker=min(users, key=claim_to_wait))
+    job = queued.order_by("turn", "pk").first()
+    if job:
+        # A shared part counts against whoever's turn it takes.
+        job.user_id = job.asker
+    return job
 
 
 def _account_for(job: Job, error: Exception) -> None:

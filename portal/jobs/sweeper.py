@@ -49,8 +49,8 @@ def _make_room() -> None:
     fits = Job.objects.filter(quick=False)
     running = list(fits.filter(state=State.RUNNING).order_by("-started_at").defer("curves"))
     held = Counter(job.user_id for job in running)
-    overdue = fits.filter(state=State.QUEUED, queued_at__lt=timezone.now() - PATIENCE)
-    left_out = set(overdue.values_list("user", flat=True)) - set(held)
+    overdue = fits.queued().filter(queued_at__lt=timezone.now() - PATIENCE)
+    left_out = set(overdue.values_list("asker", flat=True)) - set(held)
     spare = [job for job in running if held[job.user_id] > 1]
     if left_out and spare and not any(job.stop for job in running):
         ask_to_stop(fits.filter(pk=spare[0].pk, attempt=spare[0].attempt), Stop.MAKE_ROOM)

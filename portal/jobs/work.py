@@ -55,6 +55,10 @@ class Work:
             Job.objects.bulk_create(parts, ignore_conflicts=True)
             shared = Job.objects.filter(project=job.project, key__in=[part.key for part in parts])
             revive(shared, job.user)
+            turns = {part.key: part.turn for part in parts}
+            for key, turn in shared.values_list("key", "turn"):
+                if turns[key] < turn:
+                    shared.filter(key=key).update(turn=turns[key])
             # A part that failed under an earlier plan must not fail this one.
             job.needs.remove(*job.needs.exclude(state=State.DONE).values_list("pk", flat=True))
             job.needs.add(*shared.values_list("pk", flat=True))

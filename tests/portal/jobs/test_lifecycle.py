@@ -196,6 +196,16 @@ def test_a_small_study_overtakes_the_same_persons_big_one(project, owner):
     assert [running.claim(worker).title for worker in "12"] == ["a", "z"]
 
 
+@pytest.mark.parametrize("same_person", [True, False])
+def test_a_part_shared_with_a_big_study_goes_at_the_small_ones_pace(
+    project, owner, editor, same_person
+):
+    gather.enqueue(project, owner.user, "big", names=list("abcdef"))
+    gather.enqueue(project, (owner if same_person else editor).user, "small", names=["z", "f"])
+    plan()
+    assert {"z", "f"} <= {running.claim(worker).title for worker in "1234"}
+
+
 def test_whoever_holds_two_workers_gives_one_to_someone_who_has_none(project, owner, editor):
     older, newer = (note.enqueue(project, owner.user, name) for name in "ab")
     running.claim("1")
