@@ -12,5 +12,7 @@ urlpatterns = [
     path("", include("portal.datasets.urls")),
     path("", include("portal.studies.urls")),
     path("", include("portal.sample.urls")),
+    path("", include("portal.trash.urls")),
     path("", include("portal.reports.urls")),
+    path("", include("portal.dashboards.urls")),
 ]

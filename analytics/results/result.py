@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from analytics.errors import InputError
 
 RESULT_FORMAT = 1
+SIMULATED = "Simulated data"
 
 Cell = str | bool | int | float | None
 
@@ -63,6 +64,7 @@ class Result(BaseModel):
     format: int = RESULT_FORMAT
     title: str
     target: str = ""
+    target_role: str = ""
     unit: str = ""
     # Plain sentences. The first is the verdict.
     findings: list[str] = Field(default_factory=list)
@@ -82,7 +84,7 @@ class Result(BaseModel):
         """What every table and figure of this result must be labelled with."""
         made = self.provenance
         applies = {
-            "Simulated data": made is not None and made.simulated,
+            SIMULATED: made is not None and made.simulated,
             "Published protocol": made is not None and made.protocol == "published",
         }
         return [caution for caution, applied in applies.items() if applied]

@@ -65,6 +65,8 @@ class Study(ABC, Generic[Options]):
     ) -> StudyOutput:
         """Summarise, and record how the result was made."""
         output = self.summarise(data, options, done)
+        if target := data.log.find(output.result.target):
+            output.result.target_role = target.role or ""
         output.result.provenance = Provenance(
             kind=self.kind,
             protocol=options.protocol,

@@ -7,7 +7,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from analytics.errors import InputError
-from analytics.results.document import Document, Part, contents, copy_parts, source_of
+from analytics.results.document import Document, Part, Source, contents, copy_parts, source_of
 from analytics.results.result import Result
 from portal.accounts.models import User
 from portal.projects.activity import record
@@ -40,8 +40,12 @@ def add_parts(report: Report, parts: Sequence[Part]) -> None:
     )
 
 
+def source_of_run(run: Run, result: Result) -> Source:
+    return source_of(result, f"{run}, {run.dataset.vessel}")
+
+
 def parts_of_run(run: Run, result: Result, keys: set[str]) -> list[Part]:
-    return copy_parts(result, keys, [source_of(result, f"{run}, {run.dataset.vessel}")])
+    return copy_parts(result, keys, [source_of_run(run, result)])
 
 
 def validation_parts(run: Run) -> list[Part]:

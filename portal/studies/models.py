@@ -50,9 +50,23 @@ class Run(Deletable):
     created_at = models.DateTimeField(auto_now_add=True)
 
     # What lists and dashboards show of the result, so that they open no file.
-    SUMMARY = "verdict target unit headline metrics best_model mae rmse r2 files size".split()  # noqa: SIM905
+    SUMMARY = (
+        "verdict",
+        "target",
+        "target_role",
+        "unit",
+        "headline",
+        "metrics",
+        "best_model",
+        "mae",
+        "rmse",
+        "r2",
+        "files",
+        "size",
+    )
     verdict = models.TextField(blank=True)
     target = models.TextField(blank=True)
+    target_role = models.CharField(max_length=60, blank=True)
     unit = models.TextField(blank=True)
     headline = models.JSONField(default=list)
     metrics = models.JSONField(default=list)
@@ -124,7 +138,7 @@ class Run(Deletable):
 
     def summarise(self, result: Result) -> None:
         self.verdict = result.findings[0] if result.findings else ""
-        self.target, self.unit = result.target, result.unit
+        self.target, self.target_role, self.unit = result.target, result.target_role, result.unit
         self.headline = [
             {"name": name, "value": result.headline[name], **label.model_dump()}
             for name, label in result.headline_labels.items()

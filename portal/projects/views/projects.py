@@ -6,14 +6,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from portal.accounts.requests import Request
+from portal.jobs.lifecycle import cancel
+from portal.jobs.models import Job
 from portal.projects.access import project_page, reach, visible
 from portal.projects.activity import discard, record
 from portal.projects.forms import ProjectForm
 from portal.projects.models import Assignment, Project, Role
 from portal.projects.signals import announce_facts
-from portal.studies.models import Run
-
-LATEST_RUNS = 8
 
 
 def home(request: Request) -> HttpResponse:
@@ -35,20 +34,6 @@ def new(request: Request) -> HttpResponse:
     return render(request, "form_page.html", {"form": form, **page})
 
 
-def detail(request: Request, pk: int) -> HttpResponse:
-    project = reach(request.user, Project, pk)
-    logs = Count("datasets", filter=Q(datasets__deleted_at=None))
-    assignments = visible(request.user, Assignment).filter(project=project).select_related("vessel")
-    runs = visible(request.user, Run.objects.for_list()).filter(
-        dataset__assignment__project=project
-    )
-    context = {
-        "assignments": assignments.annotate(logs=logs).order_by("vessel__name"),
-        "runs": runs[:LATEST_RUNS],
-    }
-    return project_page(request, project, "projects/detail.html", context)
-
-
 def edit(request: Request, pk: int) -> HttpResponse:
     project = reach(request.user, Project, pk, Role.EDITOR)
     # A second copy, so that a refused name does not show in the page's own frame.
@@ -66,6 +51,8 @@ def edit(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
     project = reach(request.user, Project, pk, Role.OWNER)
+    for job in Job.objects.whole().active().filter(project=project):
+        cancel(job)
     discard(project, project, request.user)
-    messages.success(request, f"{project} is deleted.")
+    messages.success(request, f"{project} is in the trash, for 30 days.")
     return redirect("home")

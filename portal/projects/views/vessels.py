@@ -6,14 +6,11 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from portal.accounts.requests import Request
-from portal.datasets.models import Dataset
 from portal.projects.access import editable_vessels, project_page, reach, visible
 from portal.projects.activity import discard, record
 from portal.projects.forms import VesselForm
 from portal.projects.models import Assignment, Project, Role, Vessel
 from portal.projects.signals import announce_facts
-from portal.projects.views.projects import LATEST_RUNS
-from portal.studies.models import Run
 
 
 def new(request: Request, pk: int) -> HttpResponse:
@@ -41,17 +38,6 @@ def bring(request: Request, pk: int, vessel: int) -> HttpResponse:
     return _assign(request, project, get_object_or_404(editable_vessels(request.user), pk=vessel))
 
 
-def detail(request: Request, pk: int) -> HttpResponse:
-    assignment = reach(request.user, Assignment, pk)
-    runs = visible(request.user, Run.objects.for_list()).filter(dataset__assignment=assignment)
-    context = {
-        "assignment": assignment,
-        "datasets": visible(request.user, Dataset.objects.for_list()).filter(assignment=assignment),
-        "runs": runs[:LATEST_RUNS],
-    }
-    return project_page(request, assignment.project, "projects/vessel.html", context)
-
-
 def edit(request: Request, pk: int) -> HttpResponse:
     assignment = reach(request.user, Assignment, pk, Role.EDITOR)
     vessel = editable_vessels(request.user).filter(pk=assignment.vessel_id).first()
@@ -75,7 +61,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
 def delete(request: Request, pk: int) -> HttpResponse:
     assignment = reach(request.user, Assignment, pk, Role.OWNER)
     discard(assignment, assignment.project, request.user)
-    messages.success(request, f"{assignment} is taken off the project.")
+    messages.success(request, f"{assignment} is in the trash, for 30 days.")
     return redirect(assignment.project)
 
 

@@ -36,6 +36,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("verdict", models.TextField(blank=True)),
                 ("target", models.TextField(blank=True)),
+                ("target_role", models.CharField(blank=True, max_length=60)),
                 ("unit", models.TextField(blank=True)),
                 ("headline", models.JSONField(default=list)),
                 ("metrics", models.JSONField(default=list)),

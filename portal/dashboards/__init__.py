@@ -1,0 +1,1 @@
+"""What a production engineer opens each morning: a vessel, a project, the fleet."""

@@ -1,0 +1,71 @@
+from datetime import datetime
+from typing import ClassVar
+
+import pandas as pd
+from django.db import models
+
+from analytics.production.accounts import ADDITIVE
+from portal.projects.models import Assignment, Deletable
+
+
+class Stretch(Deletable):
+    """What the engineer says of a stretch of a vessel's time."""
+
+    project_path: ClassVar[str] = "assignment__project"
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="+")
+    # Readings of the project's clock, stored as if they were UTC: see `clock_times`.
+    start = models.DateTimeField("from")
+    end = models.DateTimeField("until")
+
+    class Meta:
+        abstract = True
+        ordering = ["-start"]
+
+    def __str__(self) -> str:
+        return f"{self.assignment}, {self.start:%Y-%m-%d %H:%M} to {self.end:%Y-%m-%d %H:%M}"
+
+    @property
+    def clock_times(self) -> tuple[datetime, datetime]:
+        return self.start.replace(tzinfo=None), self.end.replace(tzinfo=None)
+
+
+class Survey(Stretch):
+    volume = models.FloatField("volume removed (m³)")
+
+    @property
+    def text(self) -> str:
+        return f"{self.volume:.1f}"
+
+
+class DelayNote(Stretch):
+    text = models.CharField("cause", max_length=200)
+
+
+class Logbook(models.Model):
+    """A vessel's production and gauge faults over all its logs.
+
+    It only saves reading the results again, and is made anew whenever `made_from` is outdated.
+    """
+
+    assignment = models.OneToOneField(
+        Assignment, models.CASCADE, primary_key=True, related_name="+"
+    )
+    made_from = models.TextField()
+    days = models.JSONField()
+    shifts = models.JSONField()
+    hours = models.JSONField()
+    # Rows of the gauge checks' `faults`, newest first; None if no check was made.
+    faults = models.JSONField(null=True)
+    last_hour = models.CharField(max_length=16, blank=True)
+    production_runs = models.JSONField()
+    gauge_run = models.PositiveBigIntegerField(null=True)
+    simulated = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"Logbook of {self.assignment}"
+
+    def table(self, name: str) -> pd.DataFrame:
+        """`days`, `shifts` or `hours`, with NaN where there is no figure."""
+        table = pd.DataFrame(getattr(self, name))
+        return table.astype(dict.fromkeys(ADDITIVE, float) | {"period": "str"})

@@ -1,0 +1,127 @@
+"""Production so far, of one vessel or a project's, as a Result for the one renderer."""
+
+import math
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+import pandas as pd
+
+from analytics.production.accounts import ADDITIVE
+from analytics.production.contract import outlook
+from analytics.results import charts, palette
+from analytics.results.result import Chart, Result
+from analytics.results.words import counted, number
+from analytics.studies.production_report.hours import USES
+from analytics.studies.production_report.volumes import KINDS
+from portal.dashboards.standing import Standing
+
+DAYS_DRAWN = 60
+
+
+def progress_result(vessels: Sequence[Standing], contract: float | None = None) -> Result | None:
+    """None while there is no metered volume."""
+    working = [vessel for vessel in vessels if vessel.figures]
+    days = _all_days(working) if working else None
+    if days is None or days["volume_m3"].isna().all():
+        return None
+    total, last = days[ADDITIVE].sum(), days.iloc[-1]
+    result = Result(title="Production")
+    result.findings.append(
+        f"{number(total['volume_m3'], 0)} m³ were metered on "
+        f"{counted(int(days['volume_m3'].count()), 'day')}, up to {days.index[-1]}."
+    )
+    result.add_headline("volume", total["volume_m3"], "Volume so far", "m³")
+    result.add_headline("last_day", last["volume_m3"], f"On {days.index[-1]}", "m³")
+    share = 100 * total["dredging_h"] / total["logged_h"]
+    result.add_headline("dredging", share, "Dredging, of the logged time", "%")
+    if total["corrected_m3"] + total["filled_m3"] >= 1:
+        result.findings.append(
+            f"Of these, {number(total['corrected_m3'], 0)} m³ were corrected for the gauge's "
+            f"errors and {number(total['filled_m3'], 0)} m³ were estimated by a sensor."
+        )
+    if total["unmetered_h"] >= 0.1:
+        result.findings.append(
+            f"For {number(total['unmetered_h'], 1)} hours the pumps ran with nothing to meter by. "
+            "What was dredged then is not counted."
+        )
+    _add_volume_chart(result, days.tail(DAYS_DRAWN), working)
+    if contract:
+        _add_contract(result, days, contract)
+    elif len(working) == 1:
+        _add_hours_chart(result, days.tail(DAYS_DRAWN))
+    return result
+
+
+def _all_days(vessels: Sequence[Standing]) -> pd.DataFrame:
+    """Every day from the first to the last. `covered_h` is the most that any vessel metered."""
+    by_day = pd.concat(vessel.days for vessel in vessels).groupby("period")
+    days = by_day[ADDITIVE].sum(min_count=1).assign(covered_h=by_day["metered_h"].max())
+    return days.reindex(pd.date_range(days.index[0], days.index[-1]).strftime("%Y-%m-%d"))
+
+
+def _add_volume_chart(result: Result, days: pd.DataFrame, vessels: Sequence[Standing]) -> None:
+    names = [str(vessel.assignment) for vessel in vessels]
+    if 1 < len(set(names)) == len(names) <= len(palette.SERIES):
+        volumes = (vessel.days.set_index("period")["volume_m3"] for vessel in vessels)
+        series = {name: v.reindex(days.index) for name, v in zip(names, volumes, strict=True)}
+    else:
+        series = {kind: days[key] for key, kind in KINDS.items() if days[key].sum()}
+    chart = charts.bars(list(days.index), series, "Day", "Volume (m³)", stacked=True)
+    result.add_figure(
+        "volume", "Volume per day", chart, "A day with no bar was not metered.", half=True
+    )
+
+
+def _add_hours_chart(result: Result, days: pd.DataFrame) -> None:
+    hours = days.assign(unlogged_h=(24 - days["logged_h"].fillna(0)).clip(lower=0))
+    series = {use: hours[key] for key, use in USES.items() if hours[key].sum() > 0}
+    chart = charts.bars(list(days.index), series, "Day", "Hours", stacked=True)
+    result.add_figure("hours", "Where the hours went", chart, "Every hour of each day.", half=True)
+
+
+def _add_contract(result: Result, days: pd.DataFrame, contract: float) -> None:
+    done = days["volume_m3"].sum()
+    result.add_headline("progress", 100 * done / contract, "Of the contract", "%")
+    told = f"That is {100 * done / contract:.1f}% of the contract's {number(contract, 0)} m³."
+    # The first and the last day were only begun, so their other hours are not missing.
+    ends = days["covered_h"].iloc[[0, -1][: len(days)]].fillna(0)
+    elapsed = 24 * (len(days) - len(ends)) + ends.sum()
+    ahead = outlook(days["volume_m3"], days["covered_h"].fillna(0), elapsed, contract - done)
+    finishes = {}
+    if ahead and ahead.days:
+        last = date.fromisoformat(days.index[-1])
+        left = {"Likely": ahead.days, "Soonest": ahead.soonest, "Latest": ahead.latest}
+        finishes = {k: str(last + timedelta(math.ceil(n))) for k, n in left.items() if n}
+        told += (
+            f" At {number(ahead.daily_volume, 0)} m³ a day the work ends on {finishes['Likely']}"
+        )
+        ranged = "Latest" in finishes
+        told += f" (likely {finishes['Soonest']} to {finishes['Latest']})." if ranged else "."
+    result.findings[0] += f" {told}"
+    note = "The range is an 80% interval from how the daily pace has varied."
+    chart = _progress_chart(days["volume_m3"].fillna(0).cumsum(), contract, finishes)
+    result.add_figure("progress", "Progress against the contract", chart, note, half=True)
+
+
+def _progress_chart(so_far: "pd.Series[float]", contract: float, finishes: dict[str, str]) -> Chart:
+    def line(name: str, x: list[str], y: list[float], colour: str, dash: str) -> dict[str, object]:
+        style = {"color": colour, "dash": dash, "width": 2}
+        mode = "lines+markers" if dash == "solid" and len(x) < 30 else "lines"
+        return {
+            "type": "scatter",
+            "mode": mode,
+            "name": name,
+            "x": x,
+            "y": charts.numbers(y),
+            "line": style,
+        }
+
+    today, done = so_far.index[-1], so_far.iloc[-1]
+    traces = [line("Dredged", list(so_far.index), list(so_far), palette.BLUE, "solid")]
+    for name, finish in finishes.items():
+        colour, dash = (palette.BLUE, "dash") if name == "Likely" else (palette.GREY, "dot")
+        traces.append(line(name, [today, finish], [done, contract], colour, dash))
+    layout = charts.axes("Day", "Volume (m³)")
+    layout["xaxis"]["type"] = "date"
+    layout["yaxis"]["range"] = [0, 1.05 * max(contract, done)]
+    return Chart(data=traces, layout=layout)

@@ -1,0 +1,185 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+from django.utils import timezone
+
+from analytics.logs.simulator import GaugeFault, simulate, write_csv
+from portal.dashboards.automatic import automatic_runs, remove_replaced
+from portal.dashboards.standing import standings
+from portal.datasets.logs import create_log, refresh
+from portal.datasets.models import Dataset
+from portal.datasets.uploads import add_file
+from portal.jobs.models import Job
+from portal.projects.activity import discard
+from portal.projects.models import Assignment, Vessel
+from portal.reports.models import Report
+from portal.studies.models import Run
+from portal.studies.runs import start_run
+
+DAY_ONE = simulate(hours=6, seed=3, gaps=False, start="2026-06-01")
+DAY_TWO = simulate(hours=6, seed=4, vessel=3, gaps=False, start="2026-06-02")
+
+
+@pytest.fixture
+def upload(assignment, editor, work_off, tmp_path):
+    assignment.vessel.pipe_diameter = DAY_ONE.facts.pipe_diameter
+    assignment.vessel.save()
+    project = assignment.project
+    project.water_density = DAY_ONE.facts.water_density
+    project.soil_density = DAY_ONE.facts.soil_density
+    project.contract_volume = 1_000_000
+    project.save()
+
+    def upload(simulation, dataset=None):
+        write_csv(simulation, tmp_path / "log.csv")
+        dataset = dataset or create_log(assignment, "Log", editor.user, simulated=True)
+        with (tmp_path / "log.csv").open("rb") as stream:
+            add_file(dataset, "log.csv", stream, editor.user)
+        refresh(dataset, editor.user)
+        work_off()
+        return Dataset.objects.get(pk=dataset.pk)
+
+    return upload
+
+
+def true_volume(*simulations):
+    return sum(each.truth["volume"].iloc[-1] for each in simulations)
+
+
+def shown_volume(client, thing):
+    found = re.search(r"([\d,]+) m³ were metered on", client.get(thing.get_absolute_url()).text)
+    return found and int(found[1].replace(",", ""))
+
+
+def test_an_upload_alone_puts_the_true_volume_on_both_dashboards(upload, assignment, viewer):
+    upload(DAY_TWO, upload(DAY_ONE))
+    for thing in (assignment, assignment.project):
+        assert shown_volume(viewer, thing) == pytest.approx(true_volume(DAY_ONE, DAY_TWO), rel=0.02)
+    page = viewer.get(assignment.project.get_absolute_url()).text
+    assert re.search(r"the work ends on 2026-\d\d-\d\d \(likely 2026", page)
+    assert "No fault found" in page
+    assert "Simulated data" in page
+
+
+def test_the_same_hours_in_two_logs_count_once(upload, assignment, viewer):
+    upload(DAY_ONE)
+    once = shown_volume(viewer, assignment)
+    upload(DAY_ONE)
+    assert shown_volume(viewer, assignment) == once
+
+
+def test_a_deleted_log_leaves_the_totals_and_a_what_if_never_enters(
+    upload, assignment, editor, work_off
+):
+    first, second = upload(DAY_ONE), upload(DAY_TWO)
+    start_run(first.current, "production", {"soil_density": 2.65}, editor.user)
+    work_off()
+    discard(second, assignment.project, editor.user)
+    assert shown_volume(editor, assignment) == pytest.approx(true_volume(DAY_ONE), rel=0.02)
+
+
+def test_a_failing_gauge_shows_on_the_fleet_page(upload, viewer, outsider):
+    upload(simulate(hours=6, seed=3, faults=[GaugeFault("frozen", 3, 4)]))
+    assert "1 fault in its last day" in viewer.get(reverse("dashboards:fleet")).text
+    assert "Heron" not in outsider.get(reverse("dashboards:fleet")).text
+
+
+def test_a_survey_is_set_against_the_metered_volume(upload, assignment, editor, work_off):
+    upload(DAY_ONE)
+    times = {"start": "2026-06-01T00:00", "end": "2026-06-01T06:00"}
+    survey = times | {"volume": true_volume(DAY_ONE) / 1.1}
+    page = editor.post(reverse("dashboards:survey", args=[assignment.pk]), survey, follow=True)
+    assert page.context["surveys"][0]["difference"] == pytest.approx(10, abs=2.2)
+    work_off()
+    result = automatic_runs().filter(kind="production").first().result()
+    assert result.headline["survey_difference"] == pytest.approx(
+        page.context["surveys"][0]["difference"], abs=0.01
+    )
+
+
+def test_a_days_report_holds_that_day_alone(upload, assignment, editor):
+    upload(DAY_TWO, upload(DAY_ONE))
+    for day, cause in (("01", "Changing teeth"), ("02", "Passing ship")):
+        note = {"start": f"2026-06-{day}T01:00", "end": f"2026-06-{day}T02:00", "text": cause}
+        editor.post(reverse("dashboards:delay", args=[assignment.pk]), note)
+    address = reverse("dashboards:day_report", args=[assignment.project_id])
+    assert "No production was logged" in editor.post(address, {"day": "2026-07-01"}).text
+    editor.post(address, {"day": "2026-06-02"})
+    content = "".join(item.content for item in Report.objects.get().items.all())
+    volume = re.search(r"On 2026-06-02, ([\d,]+) m³", content)[1]
+    assert int(volume.replace(",", "")) == pytest.approx(true_volume(DAY_TWO), rel=0.02)
+    assert "Passing ship" in content
+    assert "2026-06-01" not in content
+
+
+def test_a_replaced_automatic_run_is_kept_for_thirty_days(upload):
+    dataset = upload(DAY_TWO, upload(DAY_ONE))
+    remove_replaced()
+    assert Run.objects.count() == 4
+    Run.objects.update(created_at=timezone.now() - timedelta(days=31))
+    remove_replaced()
+    assert [run.version for run in Run.objects.all()] == [dataset.current] * 2
+
+
+def add_vessels(like, user, vessels, runs_each, **changes):
+    """Copies of a vessel with its log and automatic runs, and many runs by hand."""
+    originals = list(automatic_runs().filter(dataset=like).values())
+    by_hand = originals[0] | {"kind": "selection", "created_by_id": user.pk, "mae": 1} | changes
+    for _ in range(vessels):
+        vessel = Vessel.objects.create(name="Copy")
+        assignment = Assignment.objects.create(project=like.project, vessel=vessel)
+        dataset = Dataset.objects.create(assignment=assignment, name="Copy", current=like.current)
+        rows = [*originals, *[by_hand] * (runs_each - len(originals))]
+        jobs = Job.objects.bulk_create(Job(project=like.project, state="done") for _ in rows)
+        Run.objects.bulk_create(
+            Run(**row | {"id": None, "dataset_id": dataset.pk, "job_id": job.pk})
+            for row, job in zip(rows, jobs, strict=True)
+        )
+    return assignment
+
+
+def test_errors_are_compared_only_where_target_unit_and_protocol_match(upload, editor):
+    log = upload(DAY_ONE)
+    alike = {"target_role": "concentration", "unit": "%", "protocol": "deployable"}
+    for different in (
+        {"target": "浓度"},
+        {},
+        {"unit": "1"},
+        {"protocol": "published"},
+        {"target_role": "flow"},
+    ):
+        add_vessels(log, editor.user, 1, 4, **alike | different)
+    (compared,) = editor.get(reverse("dashboards:fleet")).context["comparisons"]
+    assert {run.target for run in compared} == {"浓度", "Production"}
+
+
+def test_pages_make_as_many_queries_for_50_vessels_and_5000_runs_as_for_two(upload, editor):
+    log = upload(simulate(hours=1, seed=3))
+
+    def queries(vessel):
+        standings(Assignment.objects.all())
+        of_project = (
+            "projects:detail",
+            "dashboards:project_errors",
+            "studies:list",
+            "reports:list",
+        )
+        addresses = [
+            *(reverse(name) for name in ("home", "dashboards:fleet")),
+            *(reverse(name, args=[log.project.pk]) for name in of_project),
+            vessel.get_absolute_url(),
+        ]
+        counts = []
+        for address in addresses:
+            with CaptureQueriesContext(connection) as made:
+                assert editor.get(address).status_code == 200
+            counts.append(len(made))
+        return counts
+
+    few = queries(add_vessels(log, editor.user, 2, 3))
+    assert queries(add_vessels(log, editor.user, 50, 100)) == few
+    assert Run.objects.count() > 5000
