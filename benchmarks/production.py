@@ -19,6 +19,7 @@ from analytics.logs.log import Log
 from analytics.logs.reading import read_files
 from analytics.logs.simulator import GaugeFault, Simulation, simulate
 from analytics.logs.store import open_log
+from analytics.production.contract import outlook
 from analytics.studies.fit import StudyData
 from analytics.studies.local import run_study
 from analytics.studies.registry import get_study
@@ -126,6 +127,21 @@ def production() -> None:
     print_table(["gauge", "channels", "days", *(f"{name}, worst %" for name in worst)], rows)
 
 
+def finish() -> None:
+    """How often the range holds the true finish, 30 days on, from the first few days."""
+    totals = [simulate(720, s, step=60, channels=0, gaps=False).truth.volume for s in SEEDS]
+    rows = []
+    for days, hours in ((1, 12), (3, 12), (10, 24)):
+        held = 0
+        for total in totals:
+            so_far = total.to_numpy()[: 1440 * days + 1 : 60 * hours]
+            volumes, left = np.diff(so_far), total.iloc[-1] - so_far[-1]
+            ahead = outlook(volumes, [hours] * len(volumes), 24 * days, left)
+            held += ahead.soonest <= 30 - days <= ahead.latest
+        rows.append([days, len(totals), int(held)])
+    print_table(["days logged", "projects", "finished within the 80% range"], rows)
+
+
 def speed() -> None:
     def rows() -> Iterator[list[float]]:
         for days in (1, 10, 100):
@@ -168,7 +184,7 @@ def trial_logs(folder: Path, scratch: Path) -> None:
 
 
 def main() -> None:
-    parts = {"detection": detection, "production": production, "speed": speed}
+    parts = {"detection": detection, "production": production, "finish": finish, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, metavar="DATA_DIR")
     parser.add_argument("--parts", nargs="*", choices=parts, default=list(parts))

@@ -11,6 +11,8 @@ from analytics.physics.slurry import days_to_dredge
 CONFIDENCE = 0.8
 # No finish is foretold from fewer logged hours than this, nor further off than this many days.
 FEWEST_HOURS, MOST_DAYS = 1, 36_500
+# Days differ by at least this share, however alike the first few shifts happen to be.
+LEAST_DAILY_SPREAD = 0.1
 # A survey is compared only if this share of its time was metered.
 LEAST_COVERAGE = 0.9
 
@@ -49,6 +51,7 @@ def outlook(
         return Outlook(24 * rate, days, None, None)
     # The variance of one hour's worth, as the periods show it, for the past and for what is left.
     variance = np.sum((volume / rate - hours) ** 2 / hours) / (len(volume) - 1)
+    variance = max(variance, 24 * LEAST_DAILY_SPREAD**2)
     doubt = math.sqrt(variance * (1 / hours.sum() + 1 / max(24 * days, hours.mean())))
     factor = math.exp(min(2, stdtrit(len(volume) - 1, (1 + CONFIDENCE) / 2) * doubt))
     latest = days * factor * max(1, elapsed_hours / hours.sum())

@@ -36,7 +36,7 @@ def add_surveys(page: Page) -> None:
         page.say(
             f"The pipeline metered {number(metered, 0)} m³ where the surveys found "
             f"{number(surveyed, 0)} m³: {abs(difference):.1f}% {way}."
-            + (f" Only {coverage:.0f}% of that time was metered." if coverage < 99.5 else "")
+            + (f" Only {coverage:.0f}% of that time was metered." if coverage < 98 else "")
         )
     else:
         page.say("The log covers too little of the surveyed time to be compared with a survey.")

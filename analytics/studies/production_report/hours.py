@@ -61,7 +61,9 @@ def _add_delays(page: Page) -> None:
     explained = causes[causes["cause"] != UNEXPLAINED]
     for cause, count, hours in explained.head(1).itertuples(index=False):
         times = counted(count, "delay")
-        page.say(f'The main cause of delay was "{cause}": {duration(3600 * hours)} in {times}.')
+        page.say(
+            f'The main known cause of delay was "{cause}": {duration(3600 * hours)} in {times}.'
+        )
     page.result.add_table(
         "delay_causes",
         "Delays by cause",

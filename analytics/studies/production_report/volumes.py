@@ -155,7 +155,9 @@ def _add_chart(page: Page) -> None:
     if page.calendar.clock.kind == "dates":
         chart.layout["xaxis"]["type"] = "date"
     chart.layout["xaxis"]["title"] = {"text": f"Start of the {name}"}
-    page.result.add_figure("volume", f"Volume per {name}", chart)
+    short = list(table["period"][table["hours"] - table["metered_h"] > 0.05 * table["hours"]])
+    note = f"Not wholly logged or metered: {listed(short, 4)}." if short else ""
+    page.result.add_figure("volume", f"Volume per {name}", chart, note)
 
 
 def _add_table(

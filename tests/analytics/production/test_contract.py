@@ -20,7 +20,8 @@ def test_the_range_holds_the_true_finish_four_times_in_five():
 
 def test_the_late_end_allows_that_nothing_is_dredged_while_unlogged():
     ahead = outlook([12_000, 12_000, np.nan], [12, 12, 0], 48, 240_000)
-    assert (ahead.days, ahead.latest) == pytest.approx((10, 20))
+    always_logged = outlook([12_000, 12_000], [12, 12], 24, 240_000)
+    assert (ahead.days, ahead.latest) == pytest.approx((10, 2 * always_logged.latest))
 
 
 def test_no_finish_is_foretold_without_progress_and_no_range_from_one_period():
