@@ -22,7 +22,9 @@ def sign_in_as(request: HttpRequest, user: User) -> None:
     login(request, user, backend="django.contrib.auth.backends.ModelBackend")
 
 
-def _message(request: HttpRequest, heading: str, message: str, status: int = 200) -> HttpResponse:
+def message_page(
+    request: HttpRequest, heading: str, message: str, status: int = 200
+) -> HttpResponse:
     context = {"heading": heading, "message": message}
     return render(request, "message_page.html", context, status=status)
 
@@ -35,7 +37,7 @@ def _form_page(heading: str, submit: str, intro: str = "") -> dict[str, Any]:
 @transaction.atomic
 def setup(request: HttpRequest, token: str) -> HttpResponse:
     if not constant_time_compare(request.path, setup_path() or ""):
-        return _message(request, "This link is void", "It has been used, or is mistyped.", 404)
+        return message_page(request, "This link is void", "It has been used, or is mistyped.", 404)
     form = forms.NewAccountForm(request.POST or None, instance=User(is_superuser=True))
     if form.is_valid():
         sign_in_as(request, form.save())
@@ -53,7 +55,7 @@ class SignIn(auth_views.LoginView):
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if setup_path():
             how = "Open the one-time link that the portal printed when it started."
-            return _message(request, "There is no account yet", how)
+            return message_page(request, "There is no account yet", how)
         return super().get(request, *args, **kwargs)
 
 
@@ -80,7 +82,7 @@ class Forgot(SuccessMessageMixin, auth_views.PasswordResetView):  # type: ignore
             "This portal sends no email. Ask an administrator for a password link, or run "
             "“cutterhead password YOUR_USER_NAME” on the portal's own machine."
         )
-        return _message(request, "Reset your password", how)
+        return message_page(request, "Reset your password", how)
 
 
 class ChoosePassword(SuccessMessageMixin, auth_views.PasswordResetConfirmView):  # type: ignore[type-arg]
@@ -92,7 +94,7 @@ class ChoosePassword(SuccessMessageMixin, auth_views.PasswordResetConfirmView): 
     def render_to_response(self, context: dict[str, Any], **kwargs: Any) -> HttpResponse:
         if not self.validlink or not self.user:
             why = "It has been used or has expired. Ask for a new one."
-            return _message(self.request, "This link is void", why, 404)
+            return message_page(self.request, "This link is void", why, 404)
         intro = f"Your user name is {self.user.get_username()}."
         page = _form_page("Choose a password", "Set the password", intro)
         return super().render_to_response(context | page, **kwargs)

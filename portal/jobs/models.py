@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.conf import settings
 from django.db import models
@@ -37,7 +37,7 @@ class JobQuerySet(models.QuerySet["Job"]):
         """The jobs that someone asked for, without the parts that they are made of."""
         return self.filter(key="")
 
-    def queued(self) -> "JobQuerySet":
+    def queued(self) -> "models.QuerySet[Any]":
         """With an `asker`. A shared part comes once for each person who waits for it."""
         wanted = models.Q(key="") | models.Q(needed_by__state__in=ACTIVE)
         asker = Coalesce("needed_by__user", "user")

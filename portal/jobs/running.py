@@ -2,6 +2,7 @@
 
 import errno
 import logging
+from typing import cast
 
 from django.db import InterfaceError, OperationalError, connection
 from django.db.models import Count, F, Max
@@ -72,11 +73,10 @@ def _next(*, quick: bool) -> Job | None:
             return running.get(user, 0), served.timestamp() if served else 0
 
         queued = queued.filter(asker=min(users, key=claim_to_wait))
-    job = queued.order_by("turn", "pk").first()
-    if job:
+    if job := queued.order_by("turn", "pk").first():
         # A shared part counts against whoever's turn it takes.
         job.user_id = job.asker
-    return job
+    return cast(Job | None, job)
 
 
 def _account_for(job: Job, error: Exception) -> None:

@@ -16,7 +16,6 @@ from portal.jobs.kinds import chore
 from portal.jobs.models import Job
 from portal.jobs.waking import FIT_QUEUE, QUICK_QUEUE
 
-# Shorter than the trash keeps a deleted log, so that no fit outlives the data it came from.
 PARTS_KEPT = timedelta(days=28)
 LOCAL_FILES_KEPT = timedelta(days=2)
 

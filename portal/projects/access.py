@@ -5,7 +5,8 @@ project the object does not exist, nor does it while anything along the path is 
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar
+from functools import reduce
+from typing import Any, TypeVar, cast
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
@@ -43,6 +44,10 @@ def editable_vessels(user: User) -> QuerySet[Vessel]:
     live = Assignment.objects.filter(deleted_at=None, project__deleted_at=None)
     others = live.exclude(pk__in=own)
     return Vessel.objects.filter(assignments__in=own).exclude(assignments__in=others).distinct()
+
+
+def project_of(row: Model) -> Project:
+    return cast(Project, reduce(getattr, filter(None, _path(row).split("__")), row))
 
 
 def role_in(user: User, project: Project) -> Role:

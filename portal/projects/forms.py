@@ -59,6 +59,12 @@ class RoleForm(forms.Form):
     )
 
 
+class InvitationForm(RoleForm):
+    prefix = "invite"
+    field_order = ["recipient"]
+    recipient = forms.CharField(label="Who it is for", max_length=120)
+
+
 class MemberForm(RoleForm):
     field_order = ["username"]
     username = forms.CharField(label="User name", help_text="Of someone who has an account.")

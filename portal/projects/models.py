@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from analytics.logs.facts import Facts
 from portal.files import remove_folder_with
@@ -22,6 +23,9 @@ class Role(models.IntegerChoices):
 class Deletable(models.Model):
     """Deleting only sets the date, which hides the row and all that lies under it."""
 
+    # The least role that may delete and restore it.
+    keeper: ClassVar[Role] = Role.EDITOR
+
     deleted_at = models.DateTimeField(null=True, blank=True, editable=False)
 
     class Meta:
@@ -31,6 +35,7 @@ class Deletable(models.Model):
 class Project(Deletable):
     # The lookups that lead from a model to its project: see portal.projects.access.
     project_path: ClassVar[str] = ""
+    keeper = Role.OWNER
     FACTS = (
         "water_density",
         "soil_density",
@@ -82,6 +87,36 @@ class Membership(models.Model):
         return f"{self.user} as {self.get_role_display().lower()}"
 
 
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def usable(self) -> "InvitationQuerySet":
+        """An invitation is only as good as its sender's own standing."""
+        return self.filter(
+            expires_at__gt=timezone.now(),
+            project__deleted_at=None,
+            invited_by__is_active=True,
+            project__memberships__user=models.F("invited_by"),
+            project__memberships__role=Role.OWNER,
+        )
+
+
+class Invitation(models.Model):
+    """Lets in the first person who brings its token, of which only a hash is kept."""
+
+    project_path: ClassVar[str] = "project"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    recipient = models.CharField(max_length=120)
+    role = models.PositiveSmallIntegerField(choices=Role)
+    token_hash = models.CharField(max_length=64, unique=True)
+    invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    objects = InvitationQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.recipient} as {self.get_role_display().lower()}"
+
+
 class Vessel(models.Model):
     """Only what is true of the vessel wherever it works. Its logs belong to an Assignment."""
 
@@ -110,6 +145,7 @@ class Assignment(Deletable):
     """A vessel on a project."""
 
     project_path: ClassVar[str] = "project"
+    keeper = Role.OWNER
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="assignments")
     vessel = models.ForeignKey(Vessel, models.PROTECT, related_name="assignments")

@@ -10,8 +10,8 @@ from analytics.errors import InputError
 from portal.accounts.requests import Request
 from portal.projects.access import project_page, reach
 from portal.projects.activity import record
-from portal.projects.forms import MemberForm, RoleForm
-from portal.projects.models import Membership, Project, Role
+from portal.projects.forms import InvitationForm, MemberForm, RoleForm
+from portal.projects.models import Invitation, Membership, Project, Role
 
 
 def members(request: Request, pk: int) -> HttpResponse:
@@ -26,9 +26,18 @@ def members(request: Request, pk: int) -> HttpResponse:
             record(project, request.user, "added", member)
             return redirect("projects:members", pk)
         form.add_error("username", "They are already a member.")
-    everyone = project.memberships.select_related("user").order_by("-role", "user__username")
-    context = {"members": everyone, "form": form, "roles": Role.choices}
-    return project_page(request, project, "projects/members.html", context)
+    return members_page(request, project, member_form=form)
+
+
+def members_page(request: Request, project: Project, **shown: object) -> HttpResponse:
+    context = {
+        "members": project.memberships.select_related("user").order_by("-role", "user__username"),
+        "invitations": Invitation.objects.usable().filter(project=project).order_by("pk"),
+        "roles": Role.choices,
+        "member_form": MemberForm(),
+        "invitation_form": InvitationForm(),
+    }
+    return project_page(request, project, "projects/members.html", context | shown)
 
 
 @require_POST

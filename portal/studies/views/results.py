@@ -86,7 +86,7 @@ def delete(request: Request, pk: int) -> HttpResponse:
     run = reach(request.user, Run, pk, Role.EDITOR)
     cancel(run.job)
     discard(run, run.project, request.user)
-    messages.success(request, f"{run} is deleted.")
+    messages.success(request, f"{run} is in the trash, for 30 days.")
     return redirect("studies:list", run.project.pk)
 
 

@@ -18,6 +18,7 @@ from portal.projects.signals import facts_changed
         ("get", "/projects/{project}/settings/", Role.EDITOR),
         ("get", "/projects/{project}/vessels/new/", Role.EDITOR),
         ("get", "/vessels/{vessel}/edit/", Role.EDITOR),
+        ("get", "/projects/{project}/activity/", Role.OWNER),
         ("post", "/projects/{project}/members/", Role.OWNER),
         ("post", "/vessels/{vessel}/delete/", Role.OWNER),
         ("post", "/projects/{project}/delete/", Role.OWNER),

@@ -1,0 +1,1 @@
+"""What has been deleted: it can be restored for 30 days, and is then really removed."""
