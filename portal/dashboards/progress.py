@@ -15,7 +15,7 @@ from analytics.studies.production_report.hours import USES
 from analytics.studies.production_report.volumes import KINDS
 from portal.dashboards.standing import Standing
 
-DAYS_DRAWN = 60
+FEWEST_BARS, MOST_BARS = 7, 60
 
 
 def progress_result(vessels: Sequence[Standing], contract: float | None = None) -> Result | None:
@@ -44,11 +44,11 @@ def progress_result(vessels: Sequence[Standing], contract: float | None = None) 
             f"For {number(total['unmetered_h'], 1)} hours the pumps ran with nothing to meter by. "
             "What was dredged then is not counted."
         )
-    _add_volume_chart(result, days.tail(DAYS_DRAWN), working)
+    _add_volume_chart(result, days.tail(MOST_BARS), working)
     if contract:
         _add_contract(result, days, contract)
     elif len(working) == 1:
-        _add_hours_chart(result, days.tail(DAYS_DRAWN))
+        _add_hours_chart(result, days.tail(MOST_BARS))
     return result
 
 
@@ -66,7 +66,7 @@ def _add_volume_chart(result: Result, days: pd.DataFrame, vessels: Sequence[Stan
         series = {name: v.reindex(days.index) for name, v in zip(names, volumes, strict=True)}
     else:
         series = {kind: days[key] for key, kind in KINDS.items() if days[key].sum()}
-    chart = charts.bars(list(days.index), series, "Day", "Volume (m³)", stacked=True)
+    chart = _daily_bars(days, series, "Volume (m³)")
     result.add_figure(
         "volume", "Volume per day", chart, "A day with no bar was not metered.", half=True
     )
@@ -75,8 +75,15 @@ def _add_volume_chart(result: Result, days: pd.DataFrame, vessels: Sequence[Stan
 def _add_hours_chart(result: Result, days: pd.DataFrame) -> None:
     hours = days.assign(unlogged_h=(24 - days["logged_h"].fillna(0)).clip(lower=0))
     series = {use: hours[key] for key, use in USES.items() if hours[key].sum() > 0}
-    chart = charts.bars(list(days.index), series, "Day", "Hours", stacked=True)
+    chart = _daily_bars(days, series, "Hours")
     result.add_figure("hours", "Where the hours went", chart, "Every hour of each day.", half=True)
+
+
+def _daily_bars(days: pd.DataFrame, series: charts.Series, title: str) -> Chart:
+    chart = charts.bars(list(days.index), series, "Day", title, stacked=True)
+    # Room for a week, so that the first days do not fill the chart with one block.
+    chart.layout["xaxis"]["range"] = [-0.5, max(len(days), FEWEST_BARS) - 0.5]
+    return chart
 
 
 def _add_contract(result: Result, days: pd.DataFrame, contract: float) -> None:
@@ -98,7 +105,11 @@ def _add_contract(result: Result, days: pd.DataFrame, contract: float) -> None:
         ranged = "Latest" in finishes
         told += f" (likely {finishes['Soonest']} to {finishes['Latest']})." if ranged else "."
     result.findings[0] += f" {told}"
-    note = "The range is an 80% interval from how the daily pace has varied."
+    note = (
+        "The range is an 80% interval from how the daily pace has varied."
+        if "Latest" in finishes
+        else "A range needs two metered days."
+    )
     chart = _progress_chart(days["volume_m3"].fillna(0).cumsum(), contract, finishes)
     result.add_figure("progress", "Progress against the contract", chart, note, half=True)
 
