@@ -195,8 +195,11 @@ def memory(_: Path) -> None:
         pd.DataFrame({"time": np.arange(len(heave)) / 100, "heave": heave}).round(4).to_csv(
             file, index=False
         )
-        command = (*CUTTERHEAD, "study", "heave", file, "--out", scratch, "--workers", 1, "--set")
-        runs = {name: measure(*command, f"protocol={name}") for name in ("deployable", "published")}
+        command = (*CUTTERHEAD, "study", "heave", file, "--workers", 1, "--set")
+        runs = {
+            name: measure(*command, f"protocol={name}", "--out", Path(scratch, name))
+            for name in ("deployable", "published")
+        }
     print_table(
         ["a simulated hour at 100 Hz", "seconds", "peak MB"],
         ([name, run.seconds, run.peak_mb] for name, run in runs.items()),

@@ -61,7 +61,7 @@ def clock_rate(time: Floats) -> float:
     if _coarse(time):
         return float(1 / steps[steps < LATEST * usual].mean())
     # Jitter cancels in the sum over a run of rows, which it does not in the median.
-    return float(f"{1 / steps[np.abs(steps / usual - 1) < LATEST - 1].mean():.5g}")
+    return float(f"{1 / steps[np.abs(steps / usual - 1) < LATEST - 1].mean():.4g}")
 
 
 def timing_of(log: Log, target: Floats, rate_hz: float | None) -> Timing:

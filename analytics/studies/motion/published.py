@@ -13,7 +13,7 @@ from analytics.heave.sea import spectrum
 from analytics.logs.log import Log
 from analytics.results import charts
 from analytics.results.result import Result
-from analytics.results.words import counted, number, quantity
+from analytics.results.words import counted, number
 from analytics.studies.fit import Outcome
 
 # The paper's Table 1: RMSE in training and in prediction, on its own normalised record.
@@ -65,7 +65,7 @@ class PublishedReport:
         ratio = rmse["corr-ESN"] / rmse["ESN"]
         result.findings += [
             f"The paper's claim that corr-ESN predicts clearly best {verdict} "
-            f"on this record: one step ({quantity(1 / rate, 's')}) ahead, its normalised RMSE is "
+            f"on this record: one step ({1 / rate:.3g} s) ahead, its normalised RMSE is "
             f"{number(rmse['corr-ESN'])}, against {number(rmse[rival])} for {rival}.",
             f"corr-ESN's error is {ratio:.2f} times the plain ESN's; in the paper it is "
             f"{PAPER['corr-ESN'][1] / PAPER['ESN'][1]:.2f} times. The two differ only where "
@@ -83,18 +83,14 @@ class PublishedReport:
         result.add_headline("iterations", len(self.fit.arrays["objective"]) - 1, "Iterations")
 
     def _add_table_one(self, trained: dict[str, float], predicted: dict[str, float]) -> None:
-        phases = {
-            "Training": trained,
-            "Prediction": predicted,
-            "Training, in the paper": {name: pair[0] for name, pair in PAPER.items()},
-            "Prediction, in the paper": {name: pair[1] for name, pair in PAPER.items()},
-        }
+        phases = {"Training": trained, "Prediction": predicted}
+        paper = "; ".join(f"{name} {fit:.2g} and {test:.3g}" for name, (fit, test) in PAPER.items())
         self.result.add_table(
             "table_1",
             "RMSE in training and in prediction",
             {"phase": "Phase"} | {name: name for name in PAPER},
             ({"phase": phase} | row for phase, row in phases.items()),
-            f"Against the filtered signal, {NORMALISED}. The paper's rows are for its own record.",
+            f"Against the filtered signal, {NORMALISED}. On its own record the paper has: {paper}.",
         )
 
     def _add_signal(self) -> None:
@@ -119,7 +115,10 @@ class PublishedReport:
 
     def _add_phase(self, name: str, title: str, rows: slice) -> None:
         clock, time, filtered = self.log.clock, self._time[rows], self.fit.arrays["filtered"][rows]
-        estimates = {model: self.fit.arrays[model][rows] for model in PAPER}
+        # The largest errors are drawn first, so that they do not hide the rest.
+        rmse = self._rmse(rows)
+        worst_first = sorted(rmse, key=rmse.__getitem__, reverse=True)
+        estimates = {model: self.fit.arrays[model][rows] for model in worst_first}
         errors = {model: estimate - filtered for model, estimate in estimates.items()}
         axis = f"{self.result.target}, {NORMALISED}"
         chart = charts.time_lines(clock, time, {"Measured": filtered} | estimates, axis)

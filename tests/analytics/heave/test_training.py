@@ -95,7 +95,7 @@ def test_vibration_that_training_never_had_is_not_amplified():
     rows = np.arange(len(smooth))
     shaking = smooth + 0.1 * np.sin(2.8 * rows) * np.clip((rows - CUT) / 500, 0, 1)
     assert rmse(least_squares_ar(shaking, CUT, LEADS), smooth).min() > 1
-    assert rmse(run(trained_on(smooth), shaking)[0], smooth).max() < 0.4
+    assert rmse(run(trained_on(smooth), shaking)[0], smooth).max() < smooth.std() / 2**0.5
 
 
 def test_a_sensor_that_sticks_does_not_wreck_the_running_forecast(model):
