@@ -1,8 +1,8 @@
-"""The LSTMs that ours is timed against: python benchmarks/lstm_rivals.py RIVAL ROWS.npz SEED
+"""The LSTMs that ours is timed against: python benchmarks/lstm_rivals.py RIVAL ROWS.npz SEED...
 
 Each has Table 3's settings: two layers of 64, windows of 20, batches of 50, Adam at 0.01.
 It imports nothing of Cutterhead's, so that it runs in the peers' own environment.
-The last line that it prints is JSON: for each fit or epoch, seconds and the held-out MAE.
+The last line that it prints is JSON: for each seed and each fit or epoch, seconds and held-out MAE.
 """
 
 import json
@@ -14,7 +14,7 @@ import torch
 from torch import nn
 
 WINDOW, WIDTH, BATCH, RATE, DECAY = 20, 64, 50, 0.01, 1e-4
-STOCK_EPOCHS, PEER_EPOCHS = 100, 15
+STOCK_EPOCHS, PEER_EPOCHS = 100, 12
 
 
 class Rows:
@@ -153,4 +153,4 @@ def neuralforecast(rows: Rows, seed: int) -> list[tuple[float, float]]:
 
 if __name__ == "__main__":
     rival = {"stock": stock, "Darts": darts, "NeuralForecast": neuralforecast}[sys.argv[1]]
-    print(json.dumps(rival(Rows(sys.argv[2]), int(sys.argv[3]))))
+    print(json.dumps([rival(Rows(sys.argv[2]), int(seed)) for seed in sys.argv[3:]]))

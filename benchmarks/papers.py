@@ -53,7 +53,7 @@ def ablation(args: argparse.Namespace, scratch: Path) -> None:
     metrics = json.loads((scratch / "result.json").read_text())["tables"]["metrics"]
     our_mae = min(row["mae"] for row in metrics if row["model"] in ("Loss_u", "Loss_r", "PALF"))
     save_rows(read(file, scratch), "production", scratch / "rows.npz")
-    seconds, maes = zip(*rival(sys.executable, "stock", scratch / "rows.npz", 0), strict=True)
+    seconds, maes = zip(*rival(sys.executable, "stock", scratch / "rows.npz", 0)[0], strict=True)
     print_table(
         ["Ablation on 10,000 rows", "Seconds", "Best MAE (m³/h)"],
         [
@@ -72,7 +72,7 @@ def peers(args: argparse.Namespace, scratch: Path) -> None:
         save_rows(log, target, saved)
         ours = median_curve([our_curve(log, saved, seed) for seed in SEEDS])
         for peer in PEERS:
-            theirs = median_curve([rival(args.peers, peer, saved, seed) for seed in SEEDS])
+            theirs = median_curve(rival(args.peers, peer, saved, *SEEDS))
             bests = [min(mae for _, mae in curve) for curve in (ours, theirs)]
             times = [next(t for t, mae in curve if mae <= max(bests)) for curve in (ours, theirs)]
             rows.append([Path(file).name, peer, *bests, *times, times[1] / times[0]])
@@ -160,8 +160,8 @@ def save_rows(log: Log, target: str, path: Path) -> None:
     np.savez(path, inputs=cleaning.apply(log), target=values, physics=physics, cut=cut)
 
 
-def rival(python: str, name: str, rows: Path, seed: int) -> list[list[float]]:
-    return json.loads(measure(python, RIVALS, name, rows, seed).output.splitlines()[-1])
+def rival(python: str, name: str, rows: Path, *seeds: int) -> list[list[list[float]]]:
+    return json.loads(measure(python, RIVALS, name, rows, *seeds).output.splitlines()[-1])
 
 
 def our_curve(log: Log, rows: Path, seed: int) -> list[list[float]]:

@@ -4,15 +4,15 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.evaluation.metrics import add_metrics_table
-from analytics.models.ridge import Ridge
 from analytics.results.result import Result
 from analytics.studies.regression import figures, findings, palf
-from analytics.studies.regression.networks import network
+from analytics.studies.regression.models import network, ridge
 from analytics.studies.regression.options import PhysicsOptions
 from analytics.studies.regression.physics import require_physics
+from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
 from analytics.studies.regression.tables import add_gains
-from analytics.studies.regression.trial import Evaluation, Setup, Trial
+from analytics.studies.regression.trial import Evaluation, Trial
 
 LOSSES = ("Loss_u", "Loss_r", "PALF")
 ZOOM_ROWS = 60
@@ -31,10 +31,10 @@ class Ablation(RegressionStudy[PhysicsOptions]):
         require_physics(setup.log)
         options = setup.options
         models = {
-            "Loss_u": network("lstm", options),
-            "Loss_r": network("lstm", options, "loss_r"),
-            "PALF": network("lstm", options, "palf", options.physics_weight),
-            "Ridge": Ridge(window=options.window),
+            "Loss_u": network("lstm", setup),
+            "Loss_r": network("lstm", setup, "loss_r"),
+            "PALF": network("lstm", setup, "palf", options.physics_weight),
+            **ridge(setup),
         }
         return [Trial(setup.split(), models)]
 

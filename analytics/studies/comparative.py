@@ -1,16 +1,15 @@
 """The first paper's comparison: does choosing channels by mechanism beat taking them all?"""
 
 from analytics.evaluation.metrics import add_metrics_table
-from analytics.models.ridge import Ridge
-from analytics.models.trees import Trees
 from analytics.results.result import Result
 from analytics.results.words import counted
 from analytics.studies.regression import choice_report, figures, findings
-from analytics.studies.regression.networks import network
+from analytics.studies.regression.models import baselines, network
 from analytics.studies.regression.options import LossOptions
+from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
 from analytics.studies.regression.tables import add_gains
-from analytics.studies.regression.trial import MEAN, Evaluation, Setup, Trial
+from analytics.studies.regression.trial import MEAN, Evaluation, Trial
 
 NETWORKS = PROPOSED, TRADITIONAL, PLAIN = "Proposed PCA-LSTM", "Traditional PCA-LSTM", "LSTM"
 
@@ -24,10 +23,9 @@ class Comparative(RegressionStudy[LossOptions]):
 
     def trials(self, setup: Setup[LossOptions]) -> list[Trial]:
         options = setup.options
-        networks = dict.fromkeys(NETWORKS, network("lstm", options, options.loss))
-        baselines = {"Trees": Trees(window=options.window), "Ridge": Ridge(window=options.window)}
+        networks = dict.fromkeys(NETWORKS, network("lstm", setup, options.loss))
         unselected = {TRADITIONAL: options.variance_threshold, PLAIN: None}
-        return [Trial(setup.split(), {**networks, **baselines}, unselected=unselected)]
+        return [Trial(setup.split(), {**networks, **baselines(setup)}, unselected=unselected)]
 
     def report(
         self, result: Result, setup: Setup[LossOptions], trials: dict[str, Evaluation]

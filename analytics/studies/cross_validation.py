@@ -10,17 +10,17 @@ from analytics.errors import InputError
 from analytics.evaluation.metrics import add_metrics_table
 from analytics.evaluation.splits import blocked_folds, rolling_folds, split_around, time_split
 from analytics.logs.log import Log
-from analytics.models.ridge import Ridge
 from analytics.results import charts
 from analytics.results.result import Result
 from analytics.results.words import counted, error_unit, listed
 from analytics.studies.pca_lstm import MODEL
 from analytics.studies.regression import figures, findings
-from analytics.studies.regression.networks import network
+from analytics.studies.regression.models import network, ridge
 from analytics.studies.regression.options import LossOptions
+from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
 from analytics.studies.regression.tables import Columns, add_gains
-from analytics.studies.regression.trial import MEAN, Evaluation, Setup, Trial
+from analytics.studies.regression.trial import MEAN, Evaluation, Trial
 
 ROLLING, BLOCKED, OTHER_LOG = "Rolling fold", "Blocked fold", "Other log"
 PAPER_SPLITS = (0.6, 0.7)
@@ -44,8 +44,8 @@ class CrossValidation(RegressionStudy[CrossValidationOptions]):
     def trials(self, setup: Setup[CrossValidationOptions]) -> list[Trial]:
         options, rows, gap = setup.options, len(setup.log), setup.gap()
         models = {
-            MODEL: network("lstm", options, options.loss),
-            "Ridge": Ridge(window=options.window),
+            MODEL: network("lstm", setup, options.loss),
+            **ridge(setup),
         }
         shares = (options.train_fraction, *PAPER_SPLITS)
         splits = {f"Split {10 * s:g}:{10 - 10 * s:g}": time_split(rows, s, gap) for s in shares}
@@ -120,7 +120,6 @@ def _pooled(log: Log, folds: list[Evaluation]) -> Evaluation:
     return replace(
         folds[-1],
         log=log.rows(np.searchsorted(log.time, time)),
-        time=time,
         measured=np.concatenate([fold.measured for fold in folds]),
         estimates={n: np.hstack([fold.estimates[n] for fold in folds]) for n in folds[0].estimates},
     )

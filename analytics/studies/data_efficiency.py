@@ -9,18 +9,18 @@ from analytics.evaluation.bootstrap import mae_gain
 from analytics.evaluation.metrics import add_metrics_table
 from analytics.evaluation.splits import FEWEST_ROWS, split_around
 from analytics.models.model import Model
-from analytics.models.ridge import Ridge
 from analytics.results import charts
 from analytics.results.result import Result
 from analytics.results.words import error_unit, listed
 from analytics.studies.options import CommaSeparated
 from analytics.studies.regression import figures, findings, palf
-from analytics.studies.regression.networks import network
+from analytics.studies.regression.models import network, ridge
 from analytics.studies.regression.options import PhysicsOptions
 from analytics.studies.regression.physics import missing_for_physics
+from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
 from analytics.studies.regression.tables import GAIN_COLUMNS, GAIN_NOTE, Columns, gain_cells
-from analytics.studies.regression.trial import MEAN, Evaluation, Setup, Trial
+from analytics.studies.regression.trial import MEAN, Evaluation, Trial
 
 PLAIN, ASSISTED = "LSTM", "PA-LSTM"
 
@@ -48,19 +48,20 @@ class DataEfficiency(RegressionStudy[EfficiencyOptions]):
         """Largest first. Each learns from the rows just before the one held-out period."""
         options, split, gap = setup.options, setup.split(), setup.gap()
         models: dict[str, Model] = {
-            PLAIN: network("lstm", options),
-            "Ridge": Ridge(window=options.window),
+            PLAIN: network("lstm", setup),
+            **ridge(setup),
         }
         if not missing_for_physics(setup.log):
-            models = {ASSISTED: network("lstm", options, "palf", options.physics_weight), **models}
+            models = {ASSISTED: network("lstm", setup, "palf", options.physics_weight), **models}
         end = split.validation[1]
         scale = min(1, end / max(options.sizes))
         fewest = min(end, 2 * gap + 4 * FEWEST_ROWS)
         sizes = sorted({max(fewest, round(size * scale)) for size in options.sizes}, reverse=True)
-        return [
+        largest, *smaller = (
             Trial(split_around([(end - size, end)], split.test, gap), models, f"{size:,} rows")
             for size in sizes
-        ]
+        )
+        return [largest, *(trial for trial in smaller if trial.is_measured(setup))]
 
     def report(
         self, result: Result, setup: Setup[EfficiencyOptions], trials: dict[str, Evaluation]
@@ -76,7 +77,7 @@ class DataEfficiency(RegressionStudy[EfficiencyOptions]):
             result.findings.append(
                 f"Only the plain LSTM was trained. {missing_for_physics(setup.log)}"
             )
-        if largest != f"{max(setup.options.sizes):,} rows":
+        if main.training_rows < max(setup.options.sizes):
             result.findings.append(
                 f"The sizes were scaled to the {largest} before the held-out period."
             )
@@ -141,9 +142,7 @@ def _physics_gain(by_size: dict[str, Evaluation]) -> str:
 def _add_sizes(result: Result, by_size: dict[str, Evaluation], networks: list[str]) -> None:
     unit = f"({error_unit(result.unit)})²" if result.unit else ""
     columns: Columns = {"size": "Training rows"}
-    rows: list[dict[str, Any]] = [
-        {"size": int(size.split()[0].replace(",", ""))} for size in by_size
-    ]
+    rows: list[dict[str, Any]] = [{"size": held.training_rows} for held in by_size.values()]
     mses = {name: [held.scores(name).mse for held in by_size.values()] for name in networks}
     for name in networks:
         columns |= {f"mse_{name}": (f"MSE of {name}", unit), f"r2_{name}": f"R² of {name}"}

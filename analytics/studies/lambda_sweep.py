@@ -9,18 +9,18 @@ from analytics.errors import InputError
 from analytics.evaluation.metrics import add_metrics_table, mean_score
 from analytics.logs.cleaning.readings import measured
 from analytics.models.model import Model
-from analytics.models.ridge import Ridge
 from analytics.results import charts
 from analytics.results.result import Result
 from analytics.results.words import error_unit, number
 from analytics.studies.options import CommaSeparated
 from analytics.studies.regression import figures, findings, palf
-from analytics.studies.regression.networks import network
+from analytics.studies.regression.models import network, ridge
 from analytics.studies.regression.options import PhysicsOptions
 from analytics.studies.regression.physics import missing_for_physics
+from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
 from analytics.studies.regression.tables import GAIN_COLUMNS, GAIN_NOTE, Columns, gain_cells
-from analytics.studies.regression.trial import Evaluation, Setup, Trial
+from analytics.studies.regression.trial import Evaluation, Trial
 
 ADAPTIVE = "LSTM (adaptive λ)"
 # Each parameter's option, its name on the page, and the values tried unless others are given.
@@ -75,18 +75,23 @@ class LambdaSweep(RegressionStudy[SweepOptions]):
         if missing and options.parameter == "lambda":
             raise InputError(f"{missing} The window, width and learning rate can be swept without.")
         models: dict[str, Model] = {
-            name: network("lstm", variant, "mae" if missing else "palf", variant.physics_weight)
+            name: network(
+                "lstm",
+                Setup(setup.data, variant, setup.target, setup.paper),
+                "mae" if missing else "palf",
+                variant.physics_weight,
+            )
             for name, variant in options.variants().items()
         }
         if options.parameter == "lambda":
-            models[ADAPTIVE] = network("lstm", options, "palf", None)
+            models[ADAPTIVE] = network("lstm", setup, "palf", None)
         split = setup.split(max(model.window for model in models.values()))
         if np.isnan(measured(setup.log, setup.target.name)[split.validation_rows]).all():
             raise InputError(
                 "The target has no readings in the validation rows, so no value can be chosen. "
                 "Change the training share."
             )
-        return [Trial(split, models | {"Ridge": Ridge(window=options.window)})]
+        return [Trial(split, models | ridge(setup))]
 
     def lead(self, main: Evaluation) -> str:
         errors = _validation_errors(main)

@@ -5,17 +5,16 @@ from pydantic import Field
 
 from analytics.evaluation.metrics import add_metrics_table, score
 from analytics.logs.cleaning.readings import measured_quantity
-from analytics.models.ridge import Ridge
-from analytics.models.trees import Trees
 from analytics.results import charts
 from analytics.results.result import Result
 from analytics.results.words import number, quantity
 from analytics.studies.regression import choice_report, figures, findings
-from analytics.studies.regression.networks import network
+from analytics.studies.regression.models import baselines, network
 from analytics.studies.regression.options import REPEATS, LossOptions
+from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
 from analytics.studies.regression.tables import add_gains
-from analytics.studies.regression.trial import MEAN, Evaluation, Setup, Trial
+from analytics.studies.regression.trial import MEAN, Evaluation, Trial
 
 MODEL = "PCA-LSTM"
 
@@ -33,9 +32,8 @@ class PcaLstm(RegressionStudy[PcaLstmOptions]):
 
     def trials(self, setup: Setup[PcaLstmOptions]) -> list[Trial]:
         options = setup.options
-        lstm = network("lstm", options, options.loss)
-        baselines = {"Trees": Trees(window=options.window), "Ridge": Ridge(window=options.window)}
-        return [Trial(setup.split(), {MODEL: lstm, **baselines})]
+        lstm = network("lstm", setup, options.loss)
+        return [Trial(setup.split(), {MODEL: lstm, **baselines(setup)})]
 
     def report(
         self, result: Result, setup: Setup[PcaLstmOptions], trials: dict[str, Evaluation]

@@ -2,18 +2,17 @@
 
 from analytics.evaluation.metrics import add_metrics_table
 from analytics.models.model import Model
-from analytics.models.ridge import Ridge
-from analytics.models.trees import Trees
 from analytics.results import charts
 from analytics.results.result import Result
 from analytics.results.words import listed
 from analytics.studies.regression import choice_report, figures, findings, palf
-from analytics.studies.regression.networks import network
+from analytics.studies.regression.models import baselines, network
 from analytics.studies.regression.options import PhysicsOptions
 from analytics.studies.regression.physics import require_physics
+from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
 from analytics.studies.regression.tables import add_gains
-from analytics.studies.regression.trial import Evaluation, Setup, Trial
+from analytics.studies.regression.trial import Evaluation, Trial
 
 # Each network, and its name when it is trained with PALF.
 ASSISTED = {"LSTM": "PA-LSTM", "MLP": "PA-MLP", "DBN": "PA-DBN"}
@@ -32,9 +31,9 @@ class PhysicsAssisted(RegressionStudy[PhysicsOptions]):
         options = setup.options
         models: dict[str, Model] = {}
         for plain, assisted in ASSISTED.items():
-            models[assisted] = network(plain.lower(), options, "palf", options.physics_weight)
-            models[plain] = network(plain.lower(), options)
-        models |= {"Trees": Trees(window=options.window), "Ridge": Ridge(window=options.window)}
+            models[assisted] = network(plain.lower(), setup, "palf", options.physics_weight)
+            models[plain] = network(plain.lower(), setup)
+        models |= baselines(setup)
         return [Trial(setup.split(), models)]
 
     def report(

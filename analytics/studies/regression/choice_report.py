@@ -20,8 +20,8 @@ def choice_finding(choice: Choice, log: Log) -> str:
         f"Of {counted(len(log.channels), 'channel')}, {len(choice.candidates)} went into the PCA, "
         f"which needs {counted(choice.components, 'component')} for "
         f"{sum(choice.variance_shares[: choice.components]):.0%} of their variance. "
-        f"{counted(len(used), 'input')} {'was' if len(used) == 1 else 'were'} kept, led by "
-        f"{listed(used[:3])}."
+        f"{counted(len(used), 'input')} {'was' if len(used) == 1 else 'were'} kept; the strongest "
+        f"{'is' if len(used) == 1 else 'are'} {listed(used[:3])}."
     )
 
 

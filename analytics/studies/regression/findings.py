@@ -7,7 +7,8 @@ from analytics.evaluation.metrics import score
 from analytics.results.result import Result
 from analytics.results.words import error_unit, listed, number, quantity, span
 from analytics.studies.regression.choice import Choice
-from analytics.studies.regression.trial import MEAN, Evaluation, Options, Setup
+from analytics.studies.regression.setup import Options, Setup
+from analytics.studies.regression.trial import MEAN, Evaluation
 
 
 def error(result: Result, value: float) -> str:

@@ -11,8 +11,13 @@ REPEATS = "How many seeds each network is trained with. A winner must win across
 
 class RegressionOptions(StudyOptions):
     seeds: int = Field(3, ge=1, le=20, title="Repeats", description=REPEATS)
-    window: int = Field(
-        20, ge=1, le=500, title="Window (rows)", description="How many rows a model looks back on."
+    window: int | None = Field(
+        None,
+        ge=1,
+        le=500,
+        title="Window (rows)",
+        description="How many rows a model looks back on. Left empty: 20, or more on a fast dredger "
+        "log, to reach back half a minute.",
     )
     width: int | None = Field(
         None, ge=1, le=256, title="LSTM width", description="Left empty: 32, or 64 as published."

@@ -13,8 +13,9 @@ from analytics.studies.fit import Fit, StudyData
 from analytics.studies.regression import findings
 from analytics.studies.regression.fits import Refit
 from analytics.studies.regression.papers import Paper
+from analytics.studies.regression.setup import Options, Setup
 from analytics.studies.regression.tables import add_settings
-from analytics.studies.regression.trial import Evaluation, Options, Setup, Trial
+from analytics.studies.regression.trial import Evaluation, Trial
 from analytics.studies.study import Outcomes, Study, StudyOutput
 
 REFIT = "Refitting on all rows"

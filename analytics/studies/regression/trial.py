@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -10,41 +9,19 @@ from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.evaluation.bootstrap import Gain, gain, mae_gain
 from analytics.evaluation.metrics import Scores, mean_score
-from analytics.evaluation.splits import Split, time_split
+from analytics.evaluation.splits import Split
 from analytics.logs.cleaning.readings import measured
-from analytics.logs.log import Channel, Log
+from analytics.logs.log import Log
 from analytics.models.model import Model
 from analytics.models.registry import model_from
-from analytics.studies.fit import Fit, StudyData
+from analytics.studies.fit import Fit
 from analytics.studies.regression.choice import Choice, Choose, ChooseAll
 from analytics.studies.regression.fits import Train
-from analytics.studies.regression.options import RegressionOptions
 from analytics.studies.regression.other_log import measured_in
-from analytics.studies.regression.papers import Paper
+from analytics.studies.regression.setup import Options, Setup
 from analytics.studies.study import Outcomes
 
 MEAN = "Training mean"
-
-Options = TypeVar("Options", bound=RegressionOptions)
-
-
-@dataclass(frozen=True)
-class Setup(Generic[Options]):
-    data: StudyData
-    options: Options
-    target: Channel
-    paper: Paper
-
-    @property
-    def log(self) -> Log:
-        return self.data.log
-
-    def gap(self, window: int = 0) -> int:
-        """The rows left out between two sets: a whole window, though the papers leave none."""
-        return 0 if self.options.published else max(window, self.options.window)
-
-    def split(self, window: int = 0) -> Split:
-        return time_split(len(self.log), self.options.train_fraction, self.gap(window))
 
 
 @dataclass(frozen=True)
@@ -52,7 +29,7 @@ class Evaluation:
     """The held-out rows that have a measured value. Estimates have one row per seed."""
 
     log: Log
-    time: Floats
+    training_rows: int
     measured: Floats
     estimates: dict[str, Floats]
     # Each model's first seed: its settings as validation left them, and its losses by epoch.
@@ -62,6 +39,10 @@ class Evaluation:
     validation: dict[str, Floats]
     # The choice of inputs, and then that of all channels if a model took them.
     choices: list[Choice]
+
+    @property
+    def time(self) -> Floats:
+        return self.log.time
 
     def first(self, *models: str) -> dict[str, Floats]:
         return {model: self.estimates[model][0] for model in models}
@@ -124,7 +105,7 @@ class Trial:
         estimates[MEAN] = np.full((1, known.sum()), np.nanmean(target[self.split.seen_rows]))
         return Evaluation(
             log=log.rows(np.flatnonzero(known)),
-            time=log.time[known],
+            training_rows=len(self.split.seen_rows),
             measured=values[known],
             estimates=estimates,
             settled={name: model_from(each[0].values["model"]) for name, each in outcomes.items()},
@@ -152,10 +133,10 @@ class Trial:
         return log, values
 
     def is_measured(self, setup: Setup[Options]) -> bool:
-        """Whether the target has readings both to learn from and to judge by."""
-        known = np.isfinite(measured(setup.log, setup.target.name))
-        parts = self.split.train_rows, self.split.test_rows
-        return all(known[rows].sum() >= 2 for rows in parts)
+        """Whether the target varies in the training rows, and has readings to judge by."""
+        target = measured(setup.log, setup.target.name)
+        train, test = (target[rows] for rows in (self.split.train_rows, self.split.test_rows))
+        return len(np.unique(train[np.isfinite(train)])) > 1 and np.isfinite(test).sum() > 1
 
     def _label(self, text: str) -> str:
         return f"{self.name}: {text}" if self.name else text
@@ -185,7 +166,7 @@ class Trial:
             **dict(everything),
             paper=setup.paper if options.published else None,
             threshold=options.variance_threshold,
-            window=options.window,
+            window=setup.window,
             limit=options.max_inputs,
             for_test_log=self.on_test_log,
         )

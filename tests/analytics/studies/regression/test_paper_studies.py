@@ -103,6 +103,17 @@ def test_studies_share_the_fits_that_they_have_in_common():
     assert ablation["Loss_u"] == run("lambda-sweep")[1]["LSTM (λ = 0)"]
 
 
+@pytest.mark.parametrize(
+    ("step", "protocol", "rows"),
+    [(8, "deployable", 20), (0.6, "deployable", 50), (0.6, "published", 20)],
+)
+def test_the_window_reaches_back_over_the_transport_delay(step, protocol, rows):
+    study = get_study("pca-lstm")
+    data = StudyData(dredger(step=step, hours=step / 8))
+    (choose,) = study.plan(data, study.options(protocol=protocol), {}).values()
+    assert choose.window == rows
+
+
 def test_predictions_hold_every_held_out_reading_as_logged():
     values = plant().values("y").copy()
     values[500], values[510] = np.nan, 4.0

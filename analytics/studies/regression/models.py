@@ -1,11 +1,14 @@
-"""The networks' settings under each protocol."""
+"""The models' settings under each protocol."""
 
 from typing import Any
 
 from analytics.models.losses import LossName
+from analytics.models.model import Model
 from analytics.models.network import Network
 from analytics.models.registry import model_from
-from analytics.studies.regression.options import RegressionOptions
+from analytics.models.ridge import Ridge
+from analytics.models.trees import Trees
+from analytics.studies.regression.setup import Options, Setup
 
 # Plain Adam to the last epoch, with an epoch as long as the log asks for.
 _PLAIN = {
@@ -26,14 +29,17 @@ PUBLISHED: dict[str, dict[str, Any]] = {
 
 
 def network(
-    kind: str, options: RegressionOptions, loss: LossName = "mae", weight: float | None = 0.1
+    kind: str, setup: Setup[Options], loss: LossName = "mae", weight: float | None = 0.1
 ) -> Network:
     """Equal losses give equal settings, so that studies share the fit. No `weight` adapts it."""
-    given = {"window", "epochs", "learning_rate"} | (
-        {"width", "stretch"} if kind == "lstm" else set()
-    )
-    settings = PUBLISHED[kind] if options.published else {}
-    settings = settings | options.model_dump(include=given, exclude_none=True)
+    options, given = setup.options, {"epochs", "learning_rate"}
+    settings: dict[str, Any] = {"window": setup.window}
+    if kind == "lstm":
+        given |= {"width", "stretch"}
+        settings["stretch"] = max(5, setup.window // 4)
+    if options.published:
+        settings |= PUBLISHED[kind]
+    settings |= options.model_dump(include=given, exclude_none=True)
     if loss == "palf" and weight != 0:
         settings |= {"loss": loss, "physics_weight": weight}
     else:
@@ -41,3 +47,12 @@ def network(
     model = model_from({"kind": kind} | settings)
     assert isinstance(model, Network)
     return model
+
+
+def ridge(setup: Setup[Options]) -> dict[str, Model]:
+    """The baseline that costs next to nothing, for studies with many fits."""
+    return {"Ridge": Ridge(window=setup.window)}
+
+
+def baselines(setup: Setup[Options]) -> dict[str, Model]:
+    return {"Trees": Trees(window=setup.window)} | ridge(setup)

@@ -1,0 +1,44 @@
+"""What one run of a study works on."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from analytics.evaluation.splits import Split, time_split
+from analytics.logs.channels.roles import is_dredger
+from analytics.logs.log import Channel, Log
+from analytics.studies.fit import StudyData
+from analytics.studies.regression.options import RegressionOptions
+from analytics.studies.regression.papers import Paper
+
+PAPERS_WINDOW = 20
+# The soil takes up to about this long from the cutter to the gauge.
+TRANSPORT_SECONDS = 30
+LONGEST_OWN_WINDOW = 60
+
+Options = TypeVar("Options", bound=RegressionOptions)
+
+
+@dataclass(frozen=True)
+class Setup(Generic[Options]):
+    data: StudyData
+    options: Options
+    target: Channel
+    paper: Paper
+
+    @property
+    def log(self) -> Log:
+        return self.data.log
+
+    @property
+    def window(self) -> int:
+        options, log = self.options, self.log
+        if options.window or options.published or log.clock.kind == "rows" or not is_dredger(log):
+            return options.window or PAPERS_WINDOW
+        return min(max(PAPERS_WINDOW, round(TRANSPORT_SECONDS / log.step)), LONGEST_OWN_WINDOW)
+
+    def gap(self, window: int = 0) -> int:
+        """The rows left out between two sets: a whole window, though the papers leave none."""
+        return 0 if self.options.published else max(window, self.window)
+
+    def split(self, window: int = 0) -> Split:
+        return time_split(len(self.log), self.options.train_fraction, self.gap(window))
