@@ -93,6 +93,8 @@ def remove_file(source: SourceFile, user: User) -> None:
         source.delete()
     else:
         discard(source, dataset.project, user)
+    # If a job crashed, this file may have been the cause: the others get another chance.
+    dataset.files.filter(state=FileState.WAITING).update(tried_by=None)
     if dataset.job or is_stale(dataset):
         refresh(dataset, user)
 

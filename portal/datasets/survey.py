@@ -83,14 +83,18 @@ def survey_log(
     suggestions = {each.channel.name: each for each in suggest(stored, corrections)}
     log = derive(replace(stored, channels=tuple(s.channel for s in suggestions.values())), facts)
     from_gauge = derived_channels(log, None)
+    with_roles = [channel for channel in log.channels if channel.role]
     channels = {}
 
     def examined() -> Iterator[Series]:
         for done, channel in enumerate(log.channels):
             progress(done / len(log.channels), "Checking channels")
             name = channel.name
-            cleaning = Cleaning.fit(log, [name])
-            stages = cleaning.stages(log, name)
+            # Cleaning a channel needs its own column, and of the others only their roles.
+            few = tuple(dict.fromkeys([channel, *with_roles]))
+            narrow = replace(log, channels=few, columns={name: log.columns[name]})
+            cleaning = Cleaning.fit(narrow, [name])
+            stages = cleaning.stages(narrow, name)
             suggestion = suggestions.get(name) or _computed(channel)
             channels[name] = ChannelSurvey(
                 channel=channel,
@@ -99,7 +103,7 @@ def survey_log(
                 from_gauge=from_gauge.get(name, ""),
                 lowest=_finite(np.fmin.reduce(stages.possible)),
                 highest=_finite(np.fmax.reduce(stages.possible)),
-                quality=channel_quality(log, name),
+                quality=channel_quality(narrow, name),
                 cleaning=cleaning,
                 stretches=_busiest_stretches(stages),
             )
@@ -126,7 +130,9 @@ def _finite(value: float) -> float | None:
 
 
 def _busiest_stretches(stages: Stages) -> list[int]:
-    changed = (stages.raw != stages.repaired) & ~(np.isnan(stages.raw) & np.isnan(stages.repaired))
-    counts = np.bincount(np.flatnonzero(changed) // STRETCH_ROWS)
+    """A reading that was removed is more worth a look than any number of empty cells filled."""
+    removed = np.isfinite(stages.raw) & np.isnan(stages.despiked)
+    rows = np.flatnonzero(removed | np.isnan(stages.raw) & np.isfinite(stages.repaired))
+    counts = np.bincount(rows // STRETCH_ROWS, np.where(removed[rows], STRETCH_ROWS, 1))
     busiest = np.argsort(-counts, kind="stable")[:MOST_STRETCHES]
     return [int(stretch) for stretch in busiest if counts[stretch]]

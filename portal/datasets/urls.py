@@ -12,7 +12,6 @@ urlpatterns = [
     path("logs/<int:pk>/append/", uploads.append, name="append"),
     path("logs/<int:pk>/channels/", channels.listing, name="channels"),
     path("logs/<int:pk>/channels/fields/", channels.fields, name="channel_fields"),
-    path("logs/<int:pk>/channels/correct/", channels.correct, name="correct_channels"),
     path("logs/<int:pk>/quality/", quality.page, name="quality"),
     path("logs/<int:pk>/explorer/", explorer.page, name="explorer"),
     path("logs/<int:pk>/explorer/lines/", explorer.lines, name="lines"),

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Exists, ForeignObjectRel, Max, OuterRef
 from django.utils import timezone
 
 from portal.datasets.models import (
@@ -87,14 +87,10 @@ def prune() -> None:
     )
     replaced = LogVersion.objects.filter(Exists(newer))
     replaced.exclude(overview=None).update(overview=None)
-    pointers = [
-        link
-        for link in LogVersion._meta.get_fields(include_hidden=True)
-        if link.auto_created and link.is_relation
-    ]
-    for link in pointers:
-        users = link.related_model._base_manager.filter(**{link.field.name: OuterRef("pk")})
-        replaced = replaced.exclude(Exists(users))
+    for link in LogVersion._meta.get_fields(include_hidden=True):
+        if isinstance(link, ForeignObjectRel):
+            users = link.field.model._base_manager.filter(**{link.field.name: OuterRef("pk")})
+            replaced = replaced.exclude(Exists(users))
     replaced.delete()
 
     abandoned = {"state": FileState.RECEIVING, "changed_at__lt": now - ABANDONED_AFTER}

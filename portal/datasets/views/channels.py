@@ -3,7 +3,6 @@ from collections.abc import Mapping
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
 from analytics.errors import InputError
 from analytics.logs.channels.roles import ROLES
@@ -18,6 +17,8 @@ from portal.projects.models import Role
 
 
 def listing(request: Request, pk: int) -> HttpResponse:
+    if request.method == "POST":
+        return _correct(request, reach(request.user, Dataset, pk, Role.EDITOR))
     return _page(request, reach(request.user, Dataset, pk), {})
 
 
@@ -34,9 +35,7 @@ def fields(request: Request, pk: int) -> HttpResponse:
     return render(request, "datasets/_channel_fields.html", {"form": form})
 
 
-@require_POST
-def correct(request: Request, pk: int) -> HttpResponse:
-    dataset = reach(request.user, Dataset, pk, Role.EDITOR)
+def _correct(request: Request, dataset: Dataset) -> HttpResponse:
     version = current_version(dataset)
     forms = {
         header: ChannelForm(request.POST, prefix=field.removesuffix("-header"))
@@ -51,7 +50,7 @@ def correct(request: Request, pk: int) -> HttpResponse:
         except InputError as error:
             messages.error(request, str(error))
         else:
-            return redirect("datasets:channels", pk)
+            return redirect("datasets:channels", dataset.pk)
     return _page(request, dataset, forms)
 
 
@@ -80,4 +79,4 @@ def _page(request: Request, dataset: Dataset, forms: Mapping[str, ChannelForm]) 
         "questions": sum(bool(each.question) for each in every),
         "units": dict.fromkeys(unit for role in ROLES for unit in unit_choices(role)),
     }
-    return log_page(request, dataset, "channels", context, 400 if forms else 200)
+    return log_page(request, dataset, "channels", context)

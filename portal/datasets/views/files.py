@@ -25,7 +25,7 @@ def preview(request: Request, pk: int) -> HttpResponse:
             messages.warning(request, "If this moves the log's times, check its excluded periods.")
         return redirect(source)
     context = {"source": source, "readings": source.readings, "form": form}
-    return log_page(request, source.dataset, "file", context, 400 if form.errors else 200)
+    return log_page(request, source.dataset, "file", context)
 
 
 @require_POST

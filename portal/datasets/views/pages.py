@@ -12,11 +12,11 @@ from portal.projects.access import project_page
 
 
 def log_page(
-    request: Request, dataset: Dataset, name: str, context: Mapping[str, Any], status: int = 200
+    request: Request, dataset: Dataset, name: str, context: Mapping[str, Any]
 ) -> HttpResponse:
     shared = {"dataset": dataset, "version": dataset.current}
     template = f"datasets/{name}.html"
-    return project_page(request, dataset.project, template, {**shared, **context}, status)
+    return project_page(request, dataset.project, template, {**shared, **context})
 
 
 def current_version(dataset: Dataset) -> LogVersion:

@@ -18,7 +18,8 @@ def portal(tmp_path):
 def file(tmp_path):
     """Six hours at a row a second, with one peak that is a single row wide."""
     rows = (
-        f"2026-03-04 {s // 3600:02}:{s // 60 % 60:02}:{s % 60:02},{500 if s == 9001 else s % 60},{s % 7}"
+        f"2026-03-04 {s // 3600:02}:{s // 60 % 60:02}:{s % 60:02},"
+        f"{500 if s == 9001 else s % 60},{s % 7}"
         for s in range(6 * 3600)
     )
     (tmp_path / "day.csv").write_text("\n".join(["Time,Level,Other", *rows, ""]))
@@ -96,3 +97,13 @@ def test_an_upload_survives_a_dropped_link_and_a_reload_and_can_be_explored(port
     expect(page.locator("#lines .shapelayer path")).to_have_count(1)
     page.get_by_role("button", name="Include again").click()
     expect(page.locator("#lines .shapelayer path")).to_have_count(0)
+
+    page.get_by_label("Log", exact=True).get_by_role("link", name="Overview").click()
+    page.wait_for_load_state()
+    dropped = page.evaluate_handle(r"""() => {
+        const dropped = new DataTransfer();
+        dropped.items.add(new File(["Time,Level\n2026-03-04 06:00:00,1\n"], "next.csv"));
+        return dropped;
+    }""")
+    page.dispatch_event(".drop-zone", "drop", {"dataTransfer": dropped})
+    expect(page.get_by_text("21,601 rows of 2 channels")).to_be_visible()

@@ -6,13 +6,19 @@ from portal.datasets.logs import create_log, refresh
 from portal.datasets.uploads import add_file
 
 
+@pytest.fixture(autouse=True)
+def _no_automatic_studies(monkeypatch):
+    monkeypatch.setattr("portal.dashboards.automatic.start_run", lambda *_, **__: None)
+
+
 @pytest.fixture
 def day():
     """A day's file of 200 rows, 10 s apart. Density is 1.2 t/m³ on even rows and 1.21 on odd."""
 
     def write(date="2026-03-04", header="Mixture density (t/m3),Flow velocity (m/s),Tag 7"):
         rows = (
-            f"{date} 00:{row // 6:02}:{row % 6}0,{1.2 + row % 2 / 100:.2f},{4 + row % 7 / 10},{row % 11}"
+            f"{date} 00:{row // 6:02}:{row % 6}0,"
+            f"{1.2 + row % 2 / 100:.2f},{4 + row % 7 / 10},{row % 11}"
             for row in range(200)
         )
         return "\n".join([f"Time,{header}", *rows, ""]).encode()

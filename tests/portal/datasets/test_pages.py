@@ -27,7 +27,7 @@ def test_members_read_editors_change_and_outsiders_find_nothing(
         if name in READING:
             statuses = [each.get(address).status_code for each in (owner, editor, viewer, outsider)]
             assert statuses == [200, 200, 200, 404], name
-        if name not in READING or name == "file":
+        if name not in READING or name in ("file", "channels"):
             assert viewer.post(address).status_code in (403, 404), name
 
 
@@ -64,8 +64,8 @@ def test_a_wrong_correction_is_refused_at_its_field(log, editor):
 def test_a_channel_is_corrected_only_to_a_unit_that_fits(log, editor, work_off):
     assert 'name="2-role"' in editor.get(url("channel_fields", log), {"header": "Tag 7"}).text
     said = {"2-header": "Tag 7", "2-role": "vacuum", "2-unit": "rpm"}
-    assert "Use one of: " in editor.post(url("correct_channels", log), said).text
-    editor.post(url("correct_channels", log), said | {"2-unit": "kPa"})
+    assert "Use one of: " in editor.post(url("channels", log), said).text
+    editor.post(url("channels", log), said | {"2-unit": "kPa"})
     work_off()
     log.refresh_from_db()
     assert log.current.open().with_role("vacuum").name == "Tag 7"

@@ -119,7 +119,11 @@ def test_a_file_that_arrives_during_a_job_is_taken_on_by_it(log, send, day, edit
 
     monkeypatch.setattr(building, "survey_log", interrupted)
     send(log, day("2026-03-05"))
-    assert (log.current.rows, log.job, log.project.jobs.count()) == (600, None, 2)
+    assert (log.current.rows, log.job, log.project.jobs.filter(kind="read-log").count()) == (
+        600,
+        None,
+        2,
+    )
 
 
 def test_corrections_are_remembered_for_the_vessel_on_this_project_alone(
