@@ -22,7 +22,11 @@ class Clock(BaseModel):
 
     @property
     def axis_title(self) -> str:
-        dated = f"Time ({self.zone})" if self.zone else "Time"
+        zone = self.zone
+        if zone and zone.startswith(("Etc/GMT+", "Etc/GMT-")):
+            # The zone database writes these signs the other way round.
+            zone = f"UTC{-int(zone.removeprefix('Etc/GMT')):+}"
+        dated = f"Time ({zone})" if zone else "Time"
         return {"dates": dated, "seconds": "Time (s)", "rows": "Row"}[self.kind]
 
     def stamps(self, time: Floats) -> pd.DatetimeIndex:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -50,8 +50,8 @@ def open_log(path: Path) -> Log:
     description = describe(path)
     if description is None:
         raise InputError(f"{path.name} is not a stored log.")
-    names = tuple(channel.name for channel in description.channels)
-    columns = StoredColumns(path.resolve(), description.data_hash, names)
+    positions = {channel.name: at for at, channel in enumerate(description.channels, start=1)}
+    columns = StoredColumns(path.resolve(), description.data_hash, positions)
     return Log(
         time=columns.fetch(0),
         clock=description.clock,
@@ -78,16 +78,15 @@ def describe(path: Path) -> Description | None:
 
 def read_rows(path: Path, names: Sequence[str], rows: slice) -> dict[str, Floats]:
     """A range of rows of some channels, at the cost of the row groups that it touches."""
-    footer = _footer(path.resolve(), path.stat().st_mtime_ns)
-    start, stop, _ = rows.indices(footer.num_rows)
-    size = footer.row_group(0).num_rows
-    groups = range(start // size, -(-stop // size))
-    fields = footer.schema.names
-    wanted = [fields.index(name, 1) for name in names]
-    with pq.ParquetFile(path, metadata=footer) as file:
-        table = file.reader.read_row_groups(groups, column_indices=wanted)
+    with _opened(path) as file:
+        start, stop, _ = rows.indices(file.metadata.num_rows)
+        size = file.metadata.row_group(0).num_rows
+        positions = {name: at for at, name in enumerate(file.schema.names)}
+        table = file.reader.read_row_groups(
+            range(start // size, -(-stop // size)), [positions[name] for name in names]
+        )
     table = table.slice(start % size, max(stop - start, 0))
-    return {name: seconds_or_values(table[name]) for name in names}
+    return {name: _floats(table[name]) for name in names}
 
 
 def write_log(log: Log, path: Path) -> None:
@@ -132,10 +131,10 @@ def write_blocks(blocks: Iterable[Block], description: Description, path: Path) 
     return final.data_hash
 
 
-def seconds_or_values(column: pa.ChunkedArray) -> Floats:
+def _floats(column: pa.ChunkedArray) -> Floats:
     """A stored column as floats; dates become seconds since 1970."""
     if pa.types.is_timestamp(column.type):
-        return np.asarray(column.cast(pa.int64()).to_numpy()) / 1e6
+        return np.asarray(column.cast(pa.int64()).to_numpy() / 1e6)
     return np.asarray(column.to_numpy(), dtype=float)
 
 
@@ -145,46 +144,64 @@ class StoredColumns(Mapping[str, Floats]):
 
     path: Path
     data_hash: str
-    names: tuple[str, ...]
+    positions: Mapping[str, int]
 
     def __getitem__(self, name: str) -> Floats:
-        if name not in self.names:
-            raise KeyError(name)
-        return self.fetch(self.names.index(name) + 1)
+        return self.fetch(self.positions[name])
 
     def __contains__(self, name: object) -> bool:
-        return name in self.names
+        return name in self.positions
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.names)
+        return iter(self.positions)
 
     def __len__(self) -> int:
-        return len(self.names)
+        return len(self.positions)
 
     def fetch(self, position: int) -> Floats:
-        key = (self.data_hash, position)
-        with _cache_lock:
-            if key in _cache:
-                _cache.move_to_end(key)
-                return _cache[key]
-        footer = _footer(self.path, self.path.stat().st_mtime_ns)
-        with pq.ParquetFile(self.path, metadata=footer, pre_buffer=False) as file:
-            values = seconds_or_values(file.reader.read_column(position))
+        return _cache.get((self.data_hash, position), lambda: self._read(position))
+
+    def _read(self, position: int) -> Floats:
+        with _opened(self.path) as file:
+            values = _floats(file.reader.read_column(position))
         values.flags.writeable = False
-        with _cache_lock:
-            _cache[key] = values
-            while sum(held.nbytes for held in _cache.values()) > CACHE_BYTES:
-                _cache.popitem(last=False)
         return values
 
 
-# The columns last used, of all logs in this process.
-_cache: OrderedDict[tuple[str, int], Floats] = OrderedDict()
-_cache_lock = Lock()
+class _Cache:
+    """The columns last used, of all logs in this process."""
+
+    def __init__(self) -> None:
+        self._columns: OrderedDict[tuple[str, int], Floats] = OrderedDict()
+        self._bytes = 0
+        self._lock = Lock()
+
+    def get(self, key: tuple[str, int], read: Callable[[], Floats]) -> Floats:
+        with self._lock:
+            if key in self._columns:
+                self._columns.move_to_end(key)
+                return self._columns[key]
+        values = read()
+        with self._lock:
+            if self._columns.setdefault(key, values) is values:
+                self._bytes += values.nbytes
+            while self._bytes > CACHE_BYTES:
+                self._bytes -= self._columns.popitem(last=False)[1].nbytes
+        return values
+
+
+_cache = _Cache()
+
+
+def _opened(path: Path) -> pq.ParquetFile:
+    status = path.stat()
+    footer = _footer(path.resolve(), (status.st_ino, status.st_size, status.st_mtime_ns))
+    return pq.ParquetFile(path, metadata=footer, pre_buffer=False)
 
 
 @lru_cache(maxsize=4)
-def _footer(path: Path, modified: int) -> pq.FileMetaData:
+def _footer(path: Path, identity: object) -> pq.FileMetaData:
+    """A long log's footer takes longer to parse than a column to read."""
     return pq.read_metadata(path)
 
 
@@ -202,4 +219,4 @@ def _schema(description: Description) -> pa.Schema:
 def _stored_time(time: Floats, clock: Clock) -> Array:
     if clock.kind == "seconds":
         return np.ascontiguousarray(time, dtype=float)
-    return np.rint(time * (1e6 if clock.kind == "dates" else 1)).astype("int64")
+    return np.asarray(np.rint(time * (1e6 if clock.kind == "dates" else 1)), dtype=np.int64)

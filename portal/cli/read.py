@@ -98,7 +98,7 @@ def _when(log: Log) -> str:
         return f"at {start}"
     unit = " s" if log.clock.kind == "seconds" else ""
     length = span(log.clock, log.time[-1] - log.time[0])
-    gaps = counted(len(log.segments()) - 1, "gap")
+    gaps = counted(count, "gap") if (count := len(log.segments()) - 1) else "no gap"
     return f"from {start} to {end}{unit} ({length}), a row every {duration(log.step)}, with {gaps}"
 
 

@@ -60,38 +60,40 @@ def _carry_clock_changes(parts: Sequence[Part]) -> None:
 
 def _one_after_another(parts: Sequence[Part]) -> list[Part]:
     """Without dates, only the order in which the files were given can place them."""
-    placed: list[Part] = []
+    placed: list[tuple[Part, float, float]] = []
+    digests: set[str] = set()
+    end = -math.inf
     for part in parts:
         part.undated_files = part.undated_files or (_digest(part),)
-        if set(part.undated_files) <= {digest for p in placed for digest in p.undated_files}:
+        if digests.issuperset(part.undated_files):
             part.report.note("Its rows are in the log already, so it adds nothing.")
             continue
-        if placed and _starts_anew(part, placed):
-            end = max(other.end for other in placed)
+        if placed and (part.clock.kind == "rows" or _starts_anew(part, placed)):
             pause = 1 if part.clock.kind == "rows" else RESTART_STEPS * usual_step(part.time)
             shift = end + pause - part.start
             if part.cycle:
                 shift = part.cycle * math.floor((end - part.start) / part.cycle + 1)
             part.time = np.round(part.time + shift, 6)
-            part.report.note(f"It has no dates, and is put after {placed[-1].report.name}.")
-        placed.append(part)
-    return placed
+            part.report.note(f"It has no dates, and is put after {placed[-1][0].report.name}.")
+        digests.update(part.undated_files)
+        end = max(end, part.end)
+        placed.append((part, part.start, part.end))
+    return [part for part, _, _ in placed]
 
 
-def _starts_anew(part: Part, placed: Sequence[Part]) -> bool:
+def _starts_anew(part: Part, placed: Sequence[tuple[Part, float, float]]) -> bool:
     """Elapsed times are kept where they go on, repeat known rows, or belong to other channels."""
-    if part.clock.kind == "rows":
+    start, end = part.start, part.end
+    rivals = [rival for rival in placed if not part.names.isdisjoint(rival[0].names)]
+    if part.cycle and any(end < first for _, first, _ in rivals):
         return True
-    rivals = [other for other in placed if part.names & other.names]
-    if part.cycle and rivals and part.end < max(other.start for other in rivals):
-        return True
-    overlapped = [other for other in rivals if other.start <= part.end and part.start <= other.end]
+    overlapped = [other for other, first, last in rivals if first <= end and start <= last]
     return bool(overlapped) and not any(_agree(part, other) for other in overlapped)
 
 
 def _agree(one: Part, other: Part) -> bool:
     _, ours, theirs = np.intersect1d(one.time, other.time, return_indices=True)
-    return bool(len(ours)) and np.mean(one.marks[ours] == other.marks[theirs]) > 0.9
+    return bool(len(ours)) and bool(np.mean(one.marks[ours] == other.marks[theirs]) > 0.9)
 
 
 def _digest(part: Part) -> str:

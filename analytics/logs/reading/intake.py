@@ -5,19 +5,18 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from analytics.arrays import Floats, Indices, Mask
 from analytics.logs.log import Channel
 from analytics.logs.reading import headings
 from analytics.logs.reading.clock_columns import ClockColumns, find_clocks
+from analytics.logs.reading.data_rows import rows_of_data
 from analytics.logs.reading.numbers import NumberReader
 from analytics.logs.reading.options import ReadOptions
 from analytics.logs.reading.part import Block, Spool, recycled
 from analytics.logs.reading.report import FileReading, NotALogError
 from analytics.logs.reading.stamps import Stamps
-from analytics.logs.reading.table import Batch, Column, Table, as_text
+from analytics.logs.reading.table import Batch, Column, Table
 from analytics.logs.reading.tags import Tags, find_tags
 from analytics.logs.store import TIME
 
@@ -141,7 +140,7 @@ def _take_batch(intake: Intake, batch: Batch, spool: Spool) -> None:
         unreadable[column] = np.isinf(values[at]) | unreadable.get(column, False)
     # Every NaN gets the same bits, as rows and logs are compared by their hashes.
     values.flat[holes] = np.nan
-    usable = _rows_of_data(intake, batch, finite.any(axis=0), list(unreadable.values()))
+    usable = rows_of_data(intake.table, batch, clock, finite.any(axis=0), unreadable.values())
     intake.numbers += len(batch.lines) - np.bincount(
         holes // len(batch.lines), minlength=len(values)
     )
@@ -163,33 +162,6 @@ def _take_batch(intake: Intake, batch: Batch, spool: Spool) -> None:
     intake.usable.append(usable)
     if intake.tags:
         intake.tags.add(batch)
-
-
-def _rows_of_data(intake: Intake, batch: Batch, valued: Mask, unreadable: list[Mask]) -> Mask:
-    """False for an empty row, a repeated header and a summary, which are reported here."""
-    report, first = intake.report, intake.table.columns[0]
-    heading = summary = np.zeros(len(valued), dtype=bool)
-    if pa.types.is_string(batch.cells[0].type) and not intake.tags and first.kind != "text":
-        summary = _mask(pc.match_substring_regex(batch.cells[0], headings.SUMMARY))
-    witness = intake.clock.columns[0] if intake.clock else first
-    if pa.types.is_string(batch.cells[witness.position].type):
-        heading = _mask(pc.equal(batch.cells[witness.position], witness.name))
-    empty = ~valued
-    if intake.clock and empty.any():
-        # A row with a time and no values is a moment at which every sensor was silent.
-        for column in intake.clock.columns:
-            empty &= _mask(
-                pc.equal(pc.utf8_trim_whitespace(as_text(batch.cells[column.position])), "")
-            )
-    worded = empty & np.any(unreadable, axis=0)
-    report.problem("left out, a summary", batch.lines[summary])
-    report.problem("left out, the header again", batch.lines[heading & ~summary])
-    report.problem("left out, text without numbers", batch.lines[worded & ~heading & ~summary])
-    return ~(summary | heading | empty)
-
-
-def _mask(flags: pa.Array) -> Mask:
-    return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False))
 
 
 def _channels(intake: Intake) -> list[Channel]:

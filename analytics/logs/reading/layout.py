@@ -126,17 +126,18 @@ class _Shape:
             return None
         runs: list[list[int]] = [[]]
         labels: set[tuple[str, ...]] = set()
+        best_naming = 0.0
         for row in range(skipped, len(self.rows)):
             if self.is_data(row):
                 runs[-1].append(row)
                 if len(runs[-1]) == SHORTEST_BODY:
                     break
             elif self.is_labels(row) and (cells := tuple(self.rows[row])) not in labels:
-                # Below a header, only a row that is as good a header starts the table anew.
-                first = runs[-1] and self.header_above(runs[-1][0])
-                if not isinstance(first, int) or self.naming(row) >= self.naming(first):
-                    runs.append([])
                 labels.add(cells)
+                # Below a header, only a row that is as good a header starts the table anew.
+                if self.naming(row) >= best_naming:
+                    best_naming = self.naming(row)
+                    runs.append([])
         return next(iter(max(runs, key=len)), None)
 
     def header_above(self, start: int) -> int | None:

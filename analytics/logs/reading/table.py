@@ -37,9 +37,9 @@ class Column:
 
     @cached_property
     def suffix(self) -> str:
-        """The unit that is typed beside each number."""
-        units = {split_unit(cell)[1] for cell in self.filled if kind_of(cell) == "text"}
-        return units.pop() if len(units) == 1 else ""
+        """The unit that is typed beside most of its numbers."""
+        units = Counter(split_unit(cell)[1] for cell in self.filled if kind_of(cell) == "text")
+        return next((unit for unit, cells in units.items() if 2 * cells > len(self.filled)), "")
 
     @cached_property
     def kind(self) -> Kind:
@@ -78,16 +78,20 @@ def columns_of(
     """Gives each column a name of its own: `column 3` for none, `Speed (2)` for a second one."""
     columns: dict[str, Column] = {}
     uses: Counter[str] = Counter()
-    for position, (heading, unit, sample) in enumerate(zip(names, units, samples, strict=True)):
-        heading = unicodedata.normalize("NFC", heading.replace("\n", " ").strip("\0\ufeff").strip())
-        # The apostrophe that keeps a spreadsheet from taking a heading for a formula.
-        heading = heading[1:] if heading[:2] in ("'=", "'+", "'-", "'@") else heading
+    for position, (cell, unit, sample) in enumerate(zip(names, units, samples, strict=True)):
+        heading = heading_of(cell)
         name = first = heading or f"column {position + 1}"
         while name in columns:
             uses[first] += 1
             name = f"{first} ({uses[first] + 1})"
         columns[name] = Column(position, name, unit, sample, named=bool(heading))
     return list(columns.values())
+
+
+def heading_of(cell: str) -> str:
+    heading = unicodedata.normalize("NFC", cell.replace("\n", " ").strip("\0\ufeff").strip())
+    # The apostrophe that keeps a spreadsheet from taking a heading for a formula.
+    return heading[1:] if heading[:2] in ("'=", "'+", "'-", "'@") else heading
 
 
 def peek(

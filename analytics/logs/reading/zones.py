@@ -34,7 +34,7 @@ def instants(wall: Floats, zone: str, name: str) -> Floats:
 def zone_of_offsets(offsets: Floats) -> str:
     """Stamps that all have one offset stay on it, which keeps the shifts at their hours."""
     lowest, highest = np.nanmin(offsets), np.nanmax(offsets)
-    hours = lowest / HOUR
+    hours = float(lowest) / HOUR
     if lowest != highest or not hours or hours < -12:
         return "UTC"
     # The zone database writes these signs the other way round.

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -78,7 +78,9 @@ class _Track:
         return None
 
     def _interpret(self, fields: list[str]) -> list[float] | None:
-        number: Callable[[int], float] = lambda at: float(fields[at] or "nan")  # noqa: E731
+        def number(at: int) -> float:
+            return float(fields[at] or "nan")
+
         kind = fields[0]
         if fields[:2] == ["PSXN", "23"]:
             return [number(at) for at in (2, 3, 4, 5)]

@@ -3,6 +3,7 @@ import json
 from datetime import date, datetime, time
 from functools import reduce
 from operator import xor
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -51,6 +52,12 @@ def test_true_numbers_stay_themselves_among_text_with_decimal_commas(read):
 def test_a_sheet_with_date_and_time_apart(read):
     rows = [["Date", "Time", "a"], *([date(2026, 3, 16), time(6, n), n] for n in range(2))]
     assert read(workbook({"Log": rows})).times == ["2026-03-16T06:00:00", "2026-03-16T06:01:00"]
+
+
+def test_an_old_xls_workbook(read):
+    result = read(Path(__file__).with_name("two_rows.xls.gz"))
+    assert result.table == {"Depth (m)": [12.5, 13]}
+    assert result.times == ["2026-03-16T00:00:00", "2026-03-16T00:00:08"]
 
 
 def test_one_far_cell_is_refused_before_the_sheet_is_loaded(read):

@@ -83,6 +83,16 @@ def test_a_unit_beside_each_number_is_the_channels_unit(read):
     assert (result.table["a"], result.log.channels[0].unit) == ([1.5, -2], "kPa")
 
 
+def test_one_damaged_cell_does_not_make_a_unit(read):
+    result = read("a,b\n1.5,1\n1.2x1,2\n2.5,3\n")
+    assert (result.table["a"], result.problems) == ([1.5, None, 2.5], [("a", 1, [3])])
+
+
+def test_a_second_header_with_other_columns_is_refused(read):
+    with pytest.raises(InputError, match="line 14: a second header names other columns"):
+        read(HEADER + BODY * 4 + "Time,Flow (m³/h),Depth (m)\n" + BODY)
+
+
 def test_without_a_header_columns_are_numbered_as_they_stand(read):
     assert read(BODY).log.names == ["column 2", "column 3"]
     assert read("Scaled data of the unit\n 1.5 2 3 4\n 2.5 2 3 4\n").log.names[0] == "column 1"

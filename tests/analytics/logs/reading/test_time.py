@@ -171,6 +171,10 @@ def test_stamps_with_offsets_are_instants_and_keep_a_common_offset(read):
     assert in_london.times == ["2026-03-13T22:00:00+00:00"]
 
 
+def test_a_kept_offset_is_shown_with_its_usual_sign(read):
+    assert read(table("2026-03-14T06:00+08:00")).log.clock.axis_title == "Time (UTC+8)"
+
+
 def test_a_heading_that_says_utc_is_believed(read):
     result = read(table("2026-03-14 06:00", header="Time (UTC)"), time_zone="Asia/Shanghai")
     assert result.times == ["2026-03-14T14:00:00+08:00"]

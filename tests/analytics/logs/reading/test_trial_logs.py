@@ -31,7 +31,7 @@ def test_shape_and_start(read, shared_data, pattern, rows, channels, first_time)
 
 def test_every_value_is_the_files_own(read, shared_data):
     path = shared_data / "simulated/vessel_a_day1.csv.gz"
-    log, frame = read(path).log, pd.read_csv(path, index_col=0, float_precision="round_trip")
+    log, frame = read(path).log, pd.read_csv(path, index_col=0)
     assert log.names == list(frame)
     np.testing.assert_array_equal(np.array([log.columns[name] for name in frame]).T, frame)
 
