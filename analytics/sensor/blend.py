@@ -26,6 +26,7 @@ LEAST_SKILL = 0.05
 FIT_ERROR, FIT_BIAS, FIT_COVERAGE = 1 / 3, 0.05, 0.8
 LEAST_WEIGHT = 0.04
 BLOCKS = 12
+DRIFT_BLOCKS = 4
 DRAWS = 60
 
 
@@ -73,8 +74,11 @@ class Blend(BaseModel):
         doubts = np.column_stack(self._doubts(opinions, estimate))[usual]
         widths = nnls(doubts, np.minimum(error, np.quantile(error, 0.99)))[0] * self.skilled
         widths[0] = max(widths[0], 0.25 * error.mean(), 1e-12)
+        ratios = error / (doubts @ widths)
         rank = min(1.0, COVERAGE * (1 + 1 / len(error)))
-        widths *= np.quantile(error / (doubts @ widths), rank)
+        # Errors drift, and later days resemble the worse of the past ones.
+        by_block = [np.quantile(block, rank) for block in np.array_split(ratios, DRIFT_BLOCKS)]
+        widths *= max(np.quantile(ratios, rank), np.quantile(by_block, 0.75))
         return self.model_copy(update={"widths": tuple(widths.tolist())})
 
     def _doubts(self, opinions: Opinions, estimate: Floats) -> list[Floats]:

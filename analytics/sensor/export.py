@@ -15,6 +15,7 @@ from analytics import __version__
 from analytics.logs.cleaning.recipe import ChannelRule, Cleaning
 from analytics.logs.cleaning.sentinels import HUGE
 from analytics.logs.cleaning.steps import SPIKE_SIGMAS, SPIKE_WINDOW
+from analytics.models.lstm import Lstm
 from analytics.models.mlp import Mlp
 from analytics.models.model import Trained
 from analytics.models.network import through_dense
@@ -102,15 +103,31 @@ def _spikes(values: Any, jump: float, segment_age: Any) -> Any:
 
 
 def _run_in_graph(trained: Trained, table: Any) -> Any:
-    weights = trained.weights
-    standard = (table - weights["input_centre"]) / weights["input_spread"]
-    features = np.clip(standard, -INPUT_LIMIT, INPUT_LIMIT).astype(np.float32)
-    if isinstance(trained.model, Mlp):
-        layers = len(trained.model.hidden)
-        estimate = through_dense(weights, features, layers, lambda x: np.maximum(x, 0))[:, 0]
+    model, weights = trained.model, trained.weights
+    unrolled = table.then("Reshape", [0, model.window, -1])
+    standard = (unrolled - weights["input_centre"]) / weights["input_spread"]
+    standard = np.clip(standard, -INPUT_LIMIT, INPUT_LIMIT).astype(np.float32)
+    steps = [standard[:, step] for step in range(model.window)]
+    if isinstance(model, Lstm):
+        estimate = _through_lstm(weights, steps, model.width)
+    elif isinstance(model, Mlp):
+        estimate = through_dense(weights, steps[0], len(model.hidden), lambda x: np.maximum(x, 0))
+        estimate = estimate[:, 0]
     else:
-        estimate = _through_trees(weights, features)
+        estimate = _through_trees(weights, steps[0])
     return estimate * weights["target_spread"] + weights["target_centre"]
+
+
+def _through_lstm(weights: dict[str, Any], steps: list[Any], width: int) -> Any:
+    """One layer, as all of a sensor's are."""
+    hidden = cell = np.zeros((1, width), dtype=np.float32)
+    for step in steps:
+        gates = step @ weights["input0"].T + hidden @ weights["hidden0"].T + weights["bias0"]
+        admit, keep, candidate, emit = (gates[:, n * width : (n + 1) * width] for n in range(4))
+        admit, keep, emit = (0.5 + 0.5 * np.tanh(0.5 * gate) for gate in (admit, keep, emit))
+        cell = keep * cell + admit * np.tanh(candidate)
+        hidden = emit * np.tanh(cell)
+    return hidden @ weights["readout"] + weights["offset"]
 
 
 def _through_trees(weights: dict[str, Any], features: Any) -> Any:

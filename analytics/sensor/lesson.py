@@ -15,8 +15,9 @@ from analytics.logs.log import Log, Period
 from analytics.progress import Progress, silent
 from analytics.sensor.committee import Committee
 from analytics.sensor.design import design
+from analytics.sensor.members import Effort
 from analytics.sensor.saved import Sensor
-from analytics.sensor.training import FEWEST_ROWS, Effort, train_panel
+from analytics.sensor.training import FEWEST_ROWS, train_panel
 from analytics.sensor.transfer import as_it_was, borrowed_slopes, check_start
 
 # Of a longer log only the newest rows are learnt from: so many for each row that models see.

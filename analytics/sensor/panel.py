@@ -84,7 +84,15 @@ class Opinions:
 
 
 def run_in_numpy(trained: Trained, table: Floats) -> Floats:
-    return trained.predict(table, [slice(0, len(table))])
+    steps, lasts = unrolled(table, trained.model.window)
+    return trained.predict(steps, [slice(0, len(steps))], lasts)
+
+
+def unrolled(table: Floats, window: int) -> tuple[Floats, Indices]:
+    """Each row as `window` rows of its own, which is how an LSTM reads it; and the last of each."""
+    return table.reshape(len(table) * window, -1), np.arange(
+        window - 1, len(table) * window, window
+    )
 
 
 @dataclass(frozen=True)
@@ -187,8 +195,8 @@ def line_of(member: Member, arrays: Weights, table: Floats, ridge: Floats) -> Fl
 
 
 def model_inputs(member: Member, table: Floats, line: Floats) -> Floats:
-    chosen = table[:, np.array(member.columns)]
-    return np.concatenate([chosen, line[:, None]], axis=1) if member.line else chosen
+    """The line's estimate is the column after the table's last."""
+    return np.concatenate([table, line[:, None]], axis=1)[:, np.array(member.columns)]
 
 
 def within(arrays: Weights, prefix: str) -> Weights:

@@ -28,6 +28,7 @@ _ARITHMETIC = {
     "negative": "Neg",
     "absolute": "Abs",
     "sqrt": "Sqrt",
+    "tanh": "Tanh",
     "bitwise_and": "And",
     "bitwise_or": "Or",
     "invert": "Not",

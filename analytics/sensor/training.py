@@ -1,50 +1,21 @@
 """Trains a panel: the ridge and its reserves, the laws alone, trees and networks."""
 
-from dataclasses import replace
-
 import numpy as np
-from pydantic import BaseModel, ConfigDict
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.models.mlp import Mlp
 from analytics.models.model import Examples
-from analytics.models.trees import Trees
 from analytics.models.windows import centre_and_spread, thinned
 from analytics.progress import Progress
-from analytics.sensor.blend import LAWS, RIDGE, TREES
 from analytics.sensor.design import Design
 from analytics.sensor.features import Features
 from analytics.sensor.linear import Sums, fit_reserves
-from analytics.sensor.panel import Member, Panel, PanelSpec, line_of, model_inputs
+from analytics.sensor.members import Effort, members_for
+from analytics.sensor.panel import Panel, PanelSpec, line_of, model_inputs, unrolled
 
 FEWEST_ROWS = 20
-BORROWED, BORROWED_TREES = "Borrowed laws", "Borrowed laws + trees"
 # For a thousand rows.
 BORROWED_PENALTIES = {"law": 1.0, "zero": 100.0, "level": 100.0, "change": 1.0}
-USUAL_BUDGET = 60.0
-
-
-class Effort(BaseModel):
-    """An amount of work. Unlike a deadline, it gives the same numbers on a busy machine."""
-
-    model_config = ConfigDict(frozen=True)
-
-    rows: int
-    trees: int
-    networks: int
-    epochs: int
-
-    @classmethod
-    def for_budget(cls, seconds: float) -> "Effort":
-        """What a study gets through in that time on two cores, with room to spare."""
-        share = seconds / USUAL_BUDGET
-        return cls(
-            rows=round(np.clip(30_000 * share**0.7, 4000, 200_000)),
-            trees=0 if seconds < 15 else round(np.clip(120 * share**0.5, 40, 400)),
-            networks=0 if seconds < 30 else round(np.clip(2 * share**0.6, 1, 8)),
-            epochs=round(np.clip(12 * share**0.3, 8, 30)),
-        )
 
 
 def train_panel(
@@ -81,7 +52,7 @@ def train_panel(
         spread=design.spread,
         idle=float(np.median(at_rest)),
         mean=float(np.nanmean(target)),
-        members=tuple(_members(features, effort, borrowed is not None)),
+        members=tuple(members_for(features, effort, borrowed is not None)),
     )
     arrays = {"centre": centre, "scale": scale}
     table = Panel(spec, arrays).standardised(table, absent)
@@ -96,13 +67,15 @@ def train_panel(
         arrays["line:borrowed"] = _adjusted(borrowed * scale, features, table, wanted)
     ridge = table @ arrays["slopes"][0, :-1] + arrays["slopes"][0, -1]
 
-    examples = Examples(table, wanted, [slice(0, len(rows))], np.arange(len(rows)))
     for index, member in enumerate(spec.members):
         progress(index / len(spec.members), member.name)
         if member.model:
-            line = line_of(member, arrays, table, ridge)
-            own = replace(examples, inputs=model_inputs(member, table, line), target=wanted - line)
-            weights = member.model.fit(own, seed * len(spec.members) + index).weights
+            line, window = line_of(member, arrays, table, ridge), member.model.window
+            steps, lasts = unrolled(model_inputs(member, table, line), window)
+            examples = Examples(
+                steps, np.repeat(wanted - line, window), [slice(0, len(steps))], lasts
+            )
+            weights = member.model.fit(examples, seed * len(spec.members) + index).weights
             arrays |= {member.prefix + key: array for key, array in weights.items()}
     return Panel(spec, arrays)
 
@@ -113,33 +86,3 @@ def _adjusted(slopes: Floats, features: Features, table: Floats, wanted: Floats)
     penalties = np.array([BORROWED_PENALTIES[column.kind] for column in features.columns])
     change = Sums.of(table, wanted - table @ slopes).fit(used, penalties * 1000 / len(table))[0]
     return np.append(slopes, 0) + change
-
-
-def _members(features: Features, effort: Effort, borrowing: bool) -> list[Member]:
-    members = [Member(name=RIDGE, line="ridge")]
-    if features.laws:
-        members.append(Member(name=LAWS, line="laws"))
-    if borrowing:
-        members.append(Member(name=BORROWED, line="borrowed"))
-    plain = [i for i, column in enumerate(features.columns) if column.kind in ("level", "change")]
-    every = tuple(i for i, column in enumerate(features.columns) if not column.spare)
-    if effort.trees:
-        rate = min(0.15, 8 / effort.trees)
-        trees = Trees(window=1, lags=1, trees=effort.trees, leaves=16, learning_rate=rate)
-        members.append(Member(name=TREES, model=trees, columns=tuple(plain)))
-        members.append(Member(name="Ridge + trees", line="ridge", model=trees, columns=every))
-        if borrowing:
-            members.append(Member(name=BORROWED_TREES, line="borrowed", model=trees, columns=every))
-    network = Mlp(
-        window=1,
-        lags=1,
-        hidden=(64, 32),
-        epochs=effort.epochs,
-        batch_size=256,
-        weight_decay=2,
-        learning_rate=0.008,
-    )
-    return members + [
-        Member(name="Ridge + MLP", seed=number, line="ridge", model=network, columns=every)
-        for number in range(effort.networks)
-    ]

@@ -13,8 +13,8 @@ from analytics.models.archive import ModelFile
 from analytics.selection.mechanism import Screening
 from analytics.sensor.committee import Committee
 from analytics.sensor.lesson import Lesson
+from analytics.sensor.members import USUAL_BUDGET, Effort
 from analytics.sensor.saved import finish
-from analytics.sensor.training import USUAL_BUDGET, Effort
 from analytics.studies.fit import Fit, StudyData
 from analytics.studies.options import StudyOptions
 from analytics.studies.production_report.options import ProductionOptions

@@ -9,8 +9,8 @@ from analytics.results.result import Result
 from analytics.results.words import decimals, error_unit, listed, number, quantity, span
 from analytics.sensor.blend import fit_blend
 from analytics.sensor.features import Features
+from analytics.sensor.members import BORROWED, BORROWED_TREES
 from analytics.sensor.saved import Sensor
-from analytics.sensor.training import BORROWED, BORROWED_TREES
 from analytics.sensor.transfer import AS_IT_WAS
 from analytics.studies.virtual_gauge.trial import Trial
 

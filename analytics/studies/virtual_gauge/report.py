@@ -61,8 +61,8 @@ def _verdict(trial: Trial, sensor: Sensor) -> str:
         stand_in = "the training mean" if baseline == MEAN else baseline.lower()
         return (
             f'No skill: the other channels do not reliably tell "{trial.target.name}". {where}, '
-            f"the RMS error was {error(own.rmse)}, against {error(mean.rmse)} for the training mean. "
-            f"The saved sensor falls back to the best baseline, {stand_in}."
+            f"the RMS error was {error(own.rmse)}, against {error(mean.rmse)} for the training "
+            f"mean. The saved sensor falls back to the best baseline, {stand_in}."
         )
     advice = "" if trial.verdict == "fit for use" else " Use it for trends, not for billing."
     return (
