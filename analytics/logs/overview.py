@@ -23,7 +23,7 @@ from analytics.logs.log import GAP_STEPS
 OVERVIEW_FORMAT = 1
 # A window is drawn with between this many buckets and twice as many.
 BUCKETS = 500
-FINEST_BUCKET_STEPS = 16
+FINEST_BUCKET_STEPS = 64
 LEVEL_RATIO = 4
 WORD = 8
 
