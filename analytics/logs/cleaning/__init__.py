@@ -1,0 +1,1 @@
+"""Cleaning: ranges, spikes, repair of holes, smoothing and physical features."""
