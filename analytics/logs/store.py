@@ -25,7 +25,7 @@ TIME = "time"
 # A row group is the least that a row range costs to fetch, and the most that writing holds.
 GROUP_CELLS = 8_000_000
 GROUP_ROWS = 131_072
-CACHE_BYTES = 512 * 2**20
+CACHE_BYTES = 256 * 2**20
 
 # Times, and their values with one row for each channel.
 Block = tuple[Floats, Floats]

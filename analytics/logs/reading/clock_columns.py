@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -34,6 +34,8 @@ class ClockColumns:
     tells: Tells
     # A plain number, as opposed to a stamp.
     counted: bool = False
+    # Whether the last column holds the milliseconds of the stamp.
+    millis: bool = False
 
     @property
     def heading(self) -> str:
@@ -45,6 +47,10 @@ class ClockColumns:
         return len(set(zip(*(column.sample for column in self.columns), strict=True)))
 
     def stamps(self, batch: Batch) -> pa.Array:
+        if self.millis:
+            seconds = replace(self, columns=self.columns[:-1], millis=False).stamps(batch)
+            millis = pc.utf8_lpad(as_text(batch.cells[self.columns[-1].position]), 3, "0")
+            return pc.binary_join_element_wise(as_text(seconds), millis, ".")
         cells = [batch.cells[column.position] for column in self.columns]
         if len(cells) == 1:
             return cells[0] if pa.types.is_timestamp(cells[0].type) else as_text(cells[0])
@@ -65,7 +71,8 @@ def find_clocks(
     wanted = options.time_column
     if wanted and wanted.lower() == NO_CLOCK:
         return []
-    clocks = [*_stamped(columns), *_in_parts(columns), *_counted(columns, report)]
+    stamped = [_with_millis(clock, columns) for clock in _stamped(columns)]
+    clocks = [*stamped, *_in_parts(columns), *_counted(columns, report)]
     clocks.sort(key=_merit, reverse=True)
     if wanted:
         return [_named(wanted, columns, clocks, report), *clocks]
@@ -113,6 +120,18 @@ def _stamped(columns: Sequence[Column]) -> Iterator[ClockColumns]:
     for column in [] if times else days:
         # Midnight to the second is a full stamp that has not ticked yet.
         yield ClockColumns([column], Tells.INSTANTS if ":" in column.filled[0] else Tells.DAYS)
+
+
+def _with_millis(clock: ClockColumns, columns: Sequence[Column]) -> ClockColumns:
+    last = clock.columns[-1]
+    for column in columns[last.position + 1 : last.position + 2]:
+        if (
+            headings.MILLISECONDS.fullmatch(column.name)
+            and all(re.fullmatch(r"[0-9]{1,3}", cell) for cell in column.filled)
+            and all(re.search(r":\d\d:\d\d$", cell) for cell in last.filled[:3])
+        ):
+            return replace(clock, columns=[*clock.columns, column], millis=True)
+    return clock
 
 
 def _is_day_number(column: Column) -> bool:

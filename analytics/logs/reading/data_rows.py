@@ -20,8 +20,10 @@ def rows_of_data(
     first = table.columns[0]
     witness = clock.columns[0] if clock else first
     header = summary = np.zeros(len(valued), dtype=bool)
-    if pa.types.is_string(batch.cells[0].type) and first.kind != "text":
+    if pa.types.is_string(batch.cells[0].type) and not (clock and first.kind == "text"):
         summary = _mask(pc.match_substring_regex(batch.cells[0], headings.SUMMARY))
+        if first.kind == "text" and summary[: len(summary) // 2].any():
+            summary = header  # among other words, "Max" so high up is a state
     if pa.types.is_string(batch.cells[witness.position].type):
         header = _mask(pc.equal(batch.cells[witness.position], witness.name))
         _refuse_moved_columns(table, batch, header)

@@ -41,6 +41,7 @@ DATE_PARTS = [
 ROW_INDEX = _words(r"|column 1|unnamed 0|index")
 SUMMARY = (
     r"(?i)^\W*((grand |sub)?totals?|sum|mean|average|avg|min(imum)?|max(imum)?|count|median|std\w*"
+    r"|standard deviation|(number of )?(rows|records|samples)"
     r"|totaal|som|gemiddelde?|summe|gesamt|mittelwert|合计|总计|平均值?|最大值|最小值)\W*$"
 )
 # The only numbers that a list of alarms or events has.
@@ -48,6 +49,8 @@ EVENT_NUMBER = _words(
     r"\b(id|no|nr|number|code|duration|priority|severity|class|state|duur|dauer|nummer)\b"
     r"|码|时长|编号|序号|级别|等级"
 )
+EVENT_RANK = _words(r"priority|severity|prioriteit|priorität|(报警|告警)?(级别|等级)")
+MILLISECONDS = _words(r"ms|msec|millitm|millisec(onds?)?|毫秒")
 TAG = _words(
     r"(tag|var|variable|signal|channel|parameter|point|item|sensor|metric|kanaal|kanal|signaal)"
     r" ?(name|id|naam)?|name|naam|位号|测点(名称?)?|变量名?|标签名?|点名|名称"
@@ -60,6 +63,7 @@ UNITS = _words(r"(eng ?)?units?|uom|eenheid|einheit|单位")
 _UNIT = (
     r"[kmcdµμhM]?(?:m|g|s|l|pa|bar|w|wh|v|a|n|nm|hz|j)|t|h|hr|min|sec|rpm|r|rev|deg ?[cf]?|°[cfk]?"
     r"|[cfk]|%|‰|ft|in|inhg|psi[ag]?|kn|kts?|knots|sg|ph|ppm|gpm|yd|cy|hp|rad|1|-|mh2o|mwc|arb"
+    r"|[立平]方米|[千厘毫]?米|[千兆]?帕|千?瓦|小时|分钟?|秒|度|转|吨|安培?|伏特?|节|u|tpm|omw"
 )
 _UNIT_CELL = _words(rf"[(\[].*[)\]]|(?:{_UNIT})\^?[23]?(?: ?[/·*] ?(?:{_UNIT})\^?[23]?)*")
 

@@ -56,12 +56,12 @@ def take_in(table: Table, options: ReadOptions, spool: Spool) -> Intake:
     report.columns = [column.name for column in table.columns]
     clocks = find_clocks(table.columns, options, report)
     others = _without_clocks(table.columns, clocks, report)
-    tags = find_tags(others, clocks[0].distinct) if clocks else None
+    if clocks and _lists_events(others):
+        raise _event_list(report)
+    tags = find_tags(others, clocks[0].distinct, report.name) if clocks else None
     if tags:
         report.left_out |= {c.name: "not a reading" for c in others if c not in tags.columns}
         readers = [replace(NumberReader.of(tags.value, report, options), states=True)]
-    elif clocks and _lists_events(others):
-        raise _event_list(report)
     else:
         readers = [NumberReader.of(column, report, options) for column in others]
     intake = Intake(
@@ -115,7 +115,8 @@ def _lists_events(columns: Sequence[Column]) -> bool:
     words = [column for column in columns if column.kind == "text" and not column.two_state]
     numbers = [column for column in columns if column.kind == "number" or column.two_state]
     only_codes = all(headings.EVENT_NUMBER.search(headings.plain(c.name)) for c in numbers)
-    return only_codes and len(words) >= len(numbers) > 0
+    ranked = any(headings.EVENT_RANK.fullmatch(headings.plain(c.name)) for c in columns)
+    return (only_codes or ranked) and len(words) >= len(numbers) > 0
 
 
 def _event_list(report: FileReading) -> NotALogError:

@@ -115,6 +115,9 @@ class _Shape:
         whole = 2 * len(self.rows[row]) > max(self.values) + 1
         return whole and self.count(row, self.stamps, "stamp") > 0
 
+    def is_full(self, row: int) -> bool:
+        return self.count(row, self.values, "number", "stamp", "empty") == len(self.values)
+
     def is_labels(self, row: int) -> bool:
         columns = self.numbers or self.stamps
         share = len(self.cells(row, columns)) / len(columns)
@@ -130,8 +133,8 @@ class _Shape:
         for row in range(skipped, len(self.rows)):
             if self.is_data(row):
                 runs[-1].append(row)
-                if len(runs[-1]) == SHORTEST_BODY:
-                    break
+                if len(runs[-1]) >= SHORTEST_BODY and (labels or self.is_full(row)):
+                    return runs[-1][0]
             elif self.is_labels(row) and (cells := tuple(self.rows[row])) not in labels:
                 labels.add(cells)
                 # Below a header, only a row that is as good a header starts the table anew.
@@ -158,7 +161,7 @@ class _Shape:
         return len(names) + distinct / 2 + timed * len(self.values) / 2
 
     def unit_share(self, row: int) -> float:
-        cells = self.cells(row, self.numbers)
+        cells = [] if self.has_values(row) else self.cells(row, self.numbers)
         return sum(map(headings.is_unit, cells)) / max(len(cells), 1)
 
 

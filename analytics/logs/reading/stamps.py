@@ -48,6 +48,7 @@ class Stamps:
     def _add_text(self, cells: pa.Array) -> None:
         if not pc.any(pc.match_substring(cells, ":")).as_py():
             cells = pc.replace_substring_regex(cells, COMPACT_STAMP, r"\1 \2:\3:\4")
+            cells = pc.replace_substring_regex(cells, r"( \d+)\.(\d\d)\.(\d\d)$", r"\1:\2:\3")
             cells = pc.replace_substring_regex(cells, r"(\d)[时点](\d+)分(\d+)秒", r"\1:\2:\3")
         found = pc.extract_regex(cells, _TIME_OF_DAY)
         before, *clock, after = found.flatten()

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.arrays import Floats, Indices, Mask
+from analytics.errors import InputError
 from analytics.logs.log import Channel
 from analytics.logs.reading import headings
 from analytics.logs.reading.cells import tidy
@@ -92,7 +93,7 @@ class Tags:
             yield Channel(name=f"{name} (tag)" if name == TIME else name, unit=unit), own
 
 
-def find_tags(columns: Sequence[Column], distinct_times: int) -> Tags | None:
+def find_tags(columns: Sequence[Column], distinct_times: int, name: str) -> Tags | None:
     """Known by its headings, or by one column of numbers beside names that share their times."""
 
     def headed(*patterns: re.Pattern[str]) -> Column | None:
@@ -103,11 +104,20 @@ def find_tags(columns: Sequence[Column], distinct_times: int) -> Tags | None:
     rest = [column for column in columns if column not in (quality, unit)]
     numbers = [column for column in rest if column.kind == "number"]
     tag, value = headed(headings.TAG), headed(headings.VALUE)
-    if not (tag and value):
-        value = value or (numbers[0] if len(numbers) == 1 else None)
-        tag = tag or next((c for c in rest if c.kind == "text" and c is not value), None)
-        if not (tag and value and value is not tag and _names_share_times(tag, distinct_times)):
+    if tag and value:
+        # One name beside several live columns is the vessel's, not a tag.
+        if len(tag.filled) == 1 and any(len(c.filled) > 1 for c in numbers if c is not value):
             return None
+    else:
+        tag = tag or next((c for c in rest if c.kind == "text" and c is not value), None)
+        if not (tag and numbers and _names_share_times(tag, distinct_times)):
+            return None
+        if value is None and len(numbers) > 1 and numbers[0].named:
+            raise InputError(
+                f'{name} has a row for each "{tag.name}" and time, with several columns of numbers.'
+                ' Name the one to read "Value", or export one column for each channel.'
+            )
+        value = value or numbers[0]
     return Tags(value, _Words(tag), quality and _Words(quality), unit and _Words(unit))
 
 

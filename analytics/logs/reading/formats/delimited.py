@@ -1,7 +1,6 @@
 """Text with one row a line. Chunks are parsed side by side; only an untidy chunk is mended."""
 
 import io
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,8 +12,8 @@ from pyarrow import csv
 from analytics.errors import InputError
 from analytics.logs.ahead import map_ahead
 from analytics.logs.reading import text
-from analytics.logs.reading.cells import kind_of
 from analytics.logs.reading.formats import splitting
+from analytics.logs.reading.formats.spaced import with_spaced_headings
 from analytics.logs.reading.formats.splitting import Mender, split
 from analytics.logs.reading.layout import HEAD_LINES, Layout, find_layout, lay_out
 from analytics.logs.reading.numbers import SIGNS, NumberReader, file_decimal
@@ -46,7 +45,7 @@ def read(source: Source) -> Iterator[Table]:
         rows = [split(line, delimiter) for line in splitting.join_quoted(lines, delimiter)]
         source.workspace.limits.check_width(max(map(len, rows[-2:]), default=0), source.name)
         if delimiter == "spaces":
-            rows = _with_spaced_headings(rows, lines)
+            rows = with_spaced_headings(rows, lines)
         layout = find_layout(rows, source.name, options.header_line)
         report = FileReading(
             name=source.name, format="text", encoding=text.encoding_of(source), delimiter=delimiter
@@ -71,38 +70,6 @@ def _head(stream: io.TextIOWrapper, source: Source) -> list[str]:
         lines.append(line)
         size += len(line)
     return lines
-
-
-def _with_spaced_headings(rows: list[list[str]], lines: Sequence[str]) -> list[list[str]]:
-    """In text that is cut at spaces, a heading may hold spaces or stand over a date and a time."""
-    body = max(rows[len(rows) // 2 :], key=len, default=[])
-    kinds = [kind_of(cell) for cell in body]
-    second_halves = [
-        at
-        for at in range(1, len(body))
-        if kinds[at - 1] == "stamp" and (":" in body[at] or body[at].upper() in ("AM", "PM"))
-    ]
-    for at, (row, line) in enumerate(zip(rows, lines, strict=True)):
-        if any(kind_of(cell) == "stamp" for cell in row) or all(
-            kind_of(cell) != "text" for cell in row
-        ):
-            continue
-        line = line.strip().removeprefix("# ").strip()
-        ways = (
-            re.split(r"\s{2,}|\t", line),
-            re.split(r"\s+(?![(\[])", line),
-            split(line, "spaces"),
-        )
-        for names in ways:
-            if len(names) == len(body) - len(second_halves):
-                for half in second_halves:
-                    names.insert(half, "")
-            if len(names) == len(body):
-                rows[at] = [name.strip('"') for name in names]
-                break
-        else:
-            rows[at] = [line]
-    return rows
 
 
 def _refuse_split_decimals(

@@ -110,6 +110,22 @@ def test_a_status_beside_one_channel_is_no_long_export(read):
     assert read("time,value,state\n0,1,idle\n1,2,work\n2,3,idle\n").table == {"value": [1, 2, 3]}
 
 
+def test_a_name_beside_several_channels_is_no_tag(read):
+    assert read("time,Name,Value,Flow\n0,Athena,1,5\n1,Athena,2,6\n").log.names == ["Value", "Flow"]
+
+
+def test_rows_of_several_machines_are_never_interleaved(read):
+    rows = [f"{n},{pump},300,7\n" for n in range(3) for pump in ("fore", "aft")]
+    with pytest.raises(InputError, match='a row for each "Pump" and time'):
+        read("time,Pump,rpm,bar\n" + "".join(rows))
+
+
+def test_alarms_with_their_values_are_no_long_export(read):
+    rows = [f"{n},PT{n},Pressure high,2,7.5\n" for n in range(3)]
+    with pytest.raises(InputError, match="alarms or events"):
+        read("time,Tag,Description,Priority,Value\n" + "".join(rows))
+
+
 def test_tags_that_are_stamped_one_by_one_share_a_row(read):
     rows = [f"{8 * n + k / 10},{tag},{n}\n" for n in range(4) for k, tag in enumerate("ABC")]
     result = read("time,tag,value\n" + "".join(rows))

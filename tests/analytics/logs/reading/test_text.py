@@ -38,6 +38,8 @@ SAME = {
     "tabs and decimal commas": CLEAN.replace(",", "\t").replace(".", ","),
     "pipes": CLEAN.replace(",", " | "),
     "aligned spaces": CLEAN.replace(",", "    "),
+    "tightly aligned": f"{'Time':>19} Depth (m) Flow (m³/h)\n"
+    + "".join("{} {:>9} {:>11}\n".format(*row.strip().split(",")) for row in ROWS),
     "single spaces": CLEAN.replace(",", " "),
     "stamps kept as text by a tab": CLEAN.replace("2026", "\t2026"),
     "an index": "," + HEADER + "".join(f"{n},{row}" for n, row in enumerate(ROWS)),
@@ -148,6 +150,22 @@ def test_unusable_cells_and_rows_are_counted_with_their_lines(read, monkeypatch)
 def test_a_summary_is_left_out_of_a_log_without_a_clock(read):
     result = read("a,b,c\n1,2,3\n4,5,6\nTotal,7,9\n")
     assert (result.table["b"], result.problems) == ([2, 5], [(None, 1, [4])])
+
+
+def test_a_summary_under_a_column_of_words_is_left_out(read):
+    assert read("Vessel,a\nAthena,1\nAthena,2\nTotal,3\n").table == {"a": [1, 2]}
+
+
+@pytest.mark.parametrize("setting", ["Gain {0},{0},{0}\n", "{0},1.5\n"])
+def test_a_long_preamble_of_numbers_is_not_the_data(read, setting):
+    preamble = "".join(setting.format(n) for n in range(15))
+    result = read(preamble + "a,b,c\n" + "1.5,2,3\n" * 50)
+    assert (result.log.names, len(result.log)) == (["a", "b", "c"], 50)
+
+
+def test_units_in_chinese_are_units_and_limits_are_not(read):
+    assert read("时间,深度,流量\n,米,立方米/小时\n" + BODY).log.channels[0].unit == "米"
+    assert read("Time,a,b\nMin,0,1\n" + BODY).log.channels[1].unit == ""
 
 
 def test_a_channel_that_wakes_late_is_kept_and_text_is_not(read):

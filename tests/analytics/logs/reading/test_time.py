@@ -24,6 +24,8 @@ STAMPS = {
     "2026/3/14 下午1:05:0{}": "时间",
     "2026年03月14日13时05分0{}秒": "时间",
     "13:05:0{} 14/03/2026": "Time",
+    "14.03.2026 13.05.0{}": "Time",
+    "2026-03-14;13:05:0{};0": "Date;Time;Millitm",
     "2026031413050{}": "Time",
     "20260314T13050{}": "Time",
     "2026-03-14 13:05:0{}:000": "Time",
@@ -40,6 +42,11 @@ def test_stamps_in_every_form(read, form, header):
     result = read(table(*(form.format(second) for second in (0, 4, 8)), header=header))
     assert result.times == [f"2026-03-14T13:05:0{second}" for second in (0, 4, 8)]
     assert result.log.names == ["x"]
+
+
+def test_milliseconds_in_a_column_of_their_own(read):
+    result = read(table("2026-03-14 13:05:00;50", "2026-03-14 13:05:00;650", header="Time;ms"))
+    assert result.times == ["2026-03-14T13:05:00.050", "2026-03-14T13:05:00.650"]
 
 
 def test_noon_and_midnight_on_a_twelve_hour_clock(read):
