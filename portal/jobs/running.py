@@ -55,7 +55,8 @@ def run(job: Job) -> None:
     except Stopped:
         release(job)
     except InputError as error:
-        fail(job, str(error))
+        # A message may quote a file, and PostgreSQL's text cannot hold a NUL.
+        fail(job, str(error).replace("\0", ""))
     except Exception as error:
         _account_for(job, error)
 

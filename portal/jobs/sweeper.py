@@ -46,14 +46,14 @@ def _recover_lost() -> None:
 
 def _make_room() -> None:
     """Whoever holds several workers gives up the newest fit to someone who has none."""
-    fits = Job.objects.filter(quick=False)
-    running = list(fits.filter(state=State.RUNNING).order_by("-started_at").defer("curves"))
+    running = list(Job.objects.filter(state=State.RUNNING).order_by("-started_at").defer("curves"))
     held = Counter(job.user_id for job in running)
-    overdue = fits.queued().filter(queued_at__lt=timezone.now() - PATIENCE)
-    left_out = set(overdue.values_list("asker", flat=True)) - set(held)
-    spare = [job for job in running if held[job.user_id] > 1]
+    overdue = Job.objects.queued().filter(queued_at__lt=timezone.now() - PATIENCE)
+    # No one's work is thrown away for what the portal started by itself.
+    left_out = set(overdue.values_list("asker", flat=True)) - {None, *held}
+    spare = next((job for job in running if not job.quick and held[job.user_id] > 1), None)
     if left_out and spare and not any(job.stop for job in running):
-        ask_to_stop(fits.filter(pk=spare[0].pk, attempt=spare[0].attempt), Stop.MAKE_ROOM)
+        ask_to_stop(Job.objects.filter(pk=spare.pk, attempt=spare.attempt), Stop.MAKE_ROOM)
 
 
 def _wake_again() -> None:

@@ -1,5 +1,6 @@
 """A worker process: a Celery worker that runs one job at a time in its main thread."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -11,6 +12,8 @@ import psutil
 
 # Fits give way to the web server and to quick jobs, so pages stay fast while every core trains.
 FIT_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)
+
+logger = logging.getLogger(__name__)
 
 
 def main(name: str, quick_only: bool) -> None:
@@ -25,7 +28,6 @@ def main(name: str, quick_only: bool) -> None:
 
 
 def _consume(name: str, quick_only: bool) -> None:
-    from django.db import Error as DatabaseError
     from django.db import close_old_connections
     from django.utils.module_loading import autodiscover_modules
 
@@ -44,7 +46,8 @@ def _consume(name: str, quick_only: bool) -> None:
         close_old_connections()
         try:
             work_off(name, quick_only=quick_only)
-        except DatabaseError:
+        except Exception:
+            logger.exception("The worker gives up its place")
             # A job's end may have gone unrecorded. A dead worker's jobs are always recovered.
             os._exit(1)
 

@@ -32,10 +32,10 @@ class SampleLog:
 
 
 LOGS = (
-    SampleLog("Heron (simulated)", "1 June (simulated)", seed=0),
+    SampleLog("Heron (simulated)", "1 June", seed=0),
     SampleLog(
         "Cormorant (simulated)",
-        "1 June, with a failing gauge (simulated)",
+        "1 June, failing gauge",
         seed=1,
         faults=(GaugeFault("drift", 10, 17, size=0.03), GaugeFault("dead", 20, 22)),
     ),

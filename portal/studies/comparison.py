@@ -22,7 +22,10 @@ def compare(runs: Sequence[Run]) -> Result:
     ]
     scored = [run for run in runs if run.mae is not None]
     alike = len({(run.target, run.unit) for run in scored}) == 1
-    result.findings = [_verdict(scored, differing, alike), *(f"{r}: {r.verdict}" for r in runs)]
+    result.findings = [
+        _verdict(scored, differing, alike),
+        *(f"{_name_of(r)}: {r.verdict}" for r in runs),
+    ]
 
     values = {name: [option_text(each.get(name)) for each in settings] for name in differing}
     _add_side_by_side(result, "differences", "What differs", "Setting", runs, values)
@@ -36,7 +39,7 @@ def compare(runs: Sequence[Run]) -> Result:
     return result
 
 
-def name_of(run: Run) -> str:
+def _name_of(run: Run) -> str:
     """Every figure from a published protocol or from simulated data says so."""
     cautions = ["published"] * (run.protocol == "published") + ["simulated"] * run.simulated
     return f"{run} ({', '.join(cautions)})" if cautions else str(run)
@@ -66,6 +69,8 @@ def _verdict(scored: Sequence[Run], differing: Sequence[str], alike: bool) -> st
             "These runs differ in protocol, so their errors cannot be ranked: published ones leak."
         )
     best, second, *_ = sorted(scored, key=lambda run: run.mae or 0)
+    if best.mae == second.mae:
+        return f"{best} and {second} have the same MAE, {_error(best, best.mae)}."
     same_rows = not {"Log", "Tested on", "Training share"} & set(differing)
     caveat = (
         "No interval is drawn between runs, so a small gap may be noise."
@@ -73,15 +78,15 @@ def _verdict(scored: Sequence[Run], differing: Sequence[str], alike: bool) -> st
         else "They were tested on different rows, so the gap is not the models' alone."
     )
     return (
-        f"{best} has the lowest MAE, {_error(best, best.mae)} with {best.best_model}; "
+        f"{best} has the lowest MAE, {_error(best, best.mae)} with {best.main_model}; "
         f"next is {second} with {_error(second, second.mae)}. {caveat}"
     )
 
 
 def _leakage(deployable: Run, published: Run) -> str:
-    """Set like against like: the published run's best model, wherever both runs have it."""
+    """Set like against like: the published run's own model, wherever both runs have it."""
     own = {row["model"]: row["mae"] for row in deployable.metrics if row["mae"] is not None}
-    model = published.best_model
+    model = published.main_model
     claimed, honest = published.mae or 0, own.get(model, deployable.mae or 0)
     both = (
         f"With the paper's own set-up, {model} shows an MAE of {_error(published, claimed)}. "
@@ -96,7 +101,7 @@ def _add_error_chart(result: Result, runs: Sequence[Run]) -> None:
     errors = [{row["model"]: row["mae"] for row in run.metrics} for run in runs]
     models = _union(errors)
     series = {
-        name_of(run): [each.get(model) for model in models]
+        _name_of(run): [each.get(model) for model in models]
         for run, each in zip(runs, errors, strict=True)
     }
     unit = f" ({runs[0].error_unit})" if runs[0].unit else ""
@@ -107,7 +112,7 @@ def _add_error_chart(result: Result, runs: Sequence[Run]) -> None:
 def _add_metrics(result: Result, runs: Sequence[Run]) -> None:
     columns = {"run": "Run", "model": "Model", "target": "Target", "unit": "Errors in", **SCORES}
     rows = [
-        row | {"run": name_of(run), "target": run.target, "unit": run.error_unit or None}
+        row | {"run": _name_of(run), "target": run.target, "unit": run.error_unit or None}
         for run in runs
         for row in run.metrics
     ]
@@ -122,7 +127,7 @@ def _add_side_by_side(
     runs: Sequence[Run],
     rows: Mapping[str, Sequence[Any]],
 ) -> None:
-    columns = {"name": heading} | {str(run.pk): name_of(run) for run in runs}
+    columns = {"name": heading} | {str(run.pk): _name_of(run) for run in runs}
     cells = [dict(zip(columns, [label, *values], strict=True)) for label, values in rows.items()]
     result.add_table(name, title, columns, cells)
 

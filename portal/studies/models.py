@@ -57,7 +57,7 @@ class Run(Deletable):
         "unit",
         "headline",
         "metrics",
-        "best_model",
+        "main_model",
         "mae",
         "rmse",
         "r2",
@@ -70,7 +70,7 @@ class Run(Deletable):
     unit = models.TextField(blank=True)
     headline = models.JSONField(default=list)
     metrics = models.JSONField(default=list)
-    best_model = models.TextField(blank=True)
+    main_model = models.TextField(blank=True)
     mae = models.FloatField(null=True)
     rmse = models.FloatField(null=True)
     r2 = models.FloatField(null=True)
@@ -116,7 +116,7 @@ class Run(Deletable):
         shown = [
             f"{name.replace('_', ' ')} {option_text(value, most=2)}"
             for name, value in sorted(self.options.items())
-            if name not in ("target", "protocol")
+            if name not in ("target", "protocol") and value not in (None, "", [])
         ]
         return ", ".join([*shown, *([f"tested on {self.test_name}"] if self.test_name else [])])
 
@@ -144,11 +144,9 @@ class Run(Deletable):
             for name, label in result.headline_labels.items()
         ]
         self.metrics = result.tables.get("metrics", [])
-        scored: list[Any] = [row for row in self.metrics if row.get("mae") is not None]
-        if scored:
-            best = min(scored, key=lambda row: row["mae"])
-            self.best_model = best["model"]
-            self.mae, self.rmse, self.r2 = best["mae"], best["rmse"], best["r2"]
+        if main := _main_row(self.metrics, result.headline.get("mae")):
+            self.main_model = main["model"]
+            self.mae, self.rmse, self.r2 = main["mae"], main["rmse"], main["r2"]
 
 
 remove_folder_with(Run)
@@ -160,3 +158,11 @@ def option_text(value: Any, most: int = 6) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "–" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _main_row(metrics: list[Any], headline_mae: float | None) -> Any:
+    """The model that the verdict is about, since the lowest held-out error would flatter."""
+    scored = [row for row in metrics if row.get("mae") is not None]
+    if headline_mae is not None:
+        scored.sort(key=lambda row: abs(row["mae"] - headline_mae))
+    return next(iter(scored), None)

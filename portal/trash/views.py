@@ -10,6 +10,7 @@ from portal.accounts.requests import Request
 from portal.projects.access import in_trash, project_of, visible
 from portal.projects.activity import record
 from portal.projects.models import Deletable, Project, Role
+from portal.projects.signals import announce_facts
 from portal.trash import contents
 
 PAGE_ROWS = 50
@@ -32,6 +33,8 @@ def listing(request: Request) -> HttpResponse:
 def restore(request: Request, label: str, pk: int) -> HttpResponse:
     thing = _deleted(request, label, pk, Role.EDITOR)
     contents.restore(thing, request.user)
+    # Facts may have changed while it was away, or it may be one, as a survey is.
+    announce_facts(project_of(thing).assignments.filter(deleted_at=None), request.user)
     messages.success(request, f"{thing} is restored.")
     return redirect("trash:list")
 

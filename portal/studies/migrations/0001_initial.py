@@ -40,7 +40,7 @@ class Migration(migrations.Migration):
                 ("unit", models.TextField(blank=True)),
                 ("headline", models.JSONField(default=list)),
                 ("metrics", models.JSONField(default=list)),
-                ("best_model", models.TextField(blank=True)),
+                ("main_model", models.TextField(blank=True)),
                 ("mae", models.FloatField(null=True)),
                 ("rmse", models.FloatField(null=True)),
                 ("r2", models.FloatField(null=True)),

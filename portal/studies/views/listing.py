@@ -10,6 +10,7 @@ from django.utils.safestring import mark_safe
 
 from analytics.errors import InputError
 from analytics.results.render import result_html
+from analytics.studies.registry import STUDIES
 from portal.accounts.requests import Request
 from portal.projects.access import project_page, reach, visible
 from portal.projects.models import Assignment, Project
@@ -24,7 +25,7 @@ COLUMNS = {
     "study": ("Run", "title"),
     "log": ("Log", "dataset__name"),
     "target": ("Target", "target"),
-    "model": ("Best model", "best_model"),
+    "model": ("Model", "main_model"),
     "mae": ("MAE", "mae"),
     "rmse": ("RMSE", "rmse"),
     "r2": ("R²", "r2"),
@@ -43,7 +44,7 @@ def runs(request: Request, pk: int) -> HttpResponse:
     found = _runs_of(request, project)
     kinds = found.order_by("title").values_list("kind", "title").distinct()
     vessels = visible(request.user, Assignment).filter(project=project).select_related("vessel")
-    if kind := request.GET.get("kind"):
+    if (kind := request.GET.get("kind")) in STUDIES:
         found = found.filter(kind=kind)
     if vessel := next((v for v in vessels if str(v.pk) == request.GET.get("vessel")), None):
         found = found.filter(dataset__assignment=vessel)

@@ -52,14 +52,18 @@ def channels(request: Request, pk: int) -> HttpResponse:
     run = reach(request.user, Run, pk, Role.EDITOR)
     result = run.result()
     takers = {study.kind: study for study in all_studies() if "inputs" not in study.unused}
-    if request.method == "POST":
-        study, inputs = takers.get(request.POST.get("kind", "")), request.POST.getlist("inputs")
-        if not study or not inputs:
-            raise InputError("Tick at least one channel, and choose a study to give it to.")
-        return redirect(_with_inputs(request, run, study, inputs))
     others = [c.name for c in run.version.channels if c.name not in (run.target, *result.inputs)]
     rows = [(name, True, "") for name in result.inputs]
     rows += [(name, False, result.excluded.get(name, "")) for name in others]
+    if request.method == "POST":
+        study, ticked = (
+            takers.get(request.POST.get("kind", "")),
+            set(request.POST.getlist("inputs")),
+        )
+        inputs = [name for name, *_ in rows if name in ticked]
+        if not study or not inputs:
+            raise InputError("Tick at least one channel, and choose a study to give it to.")
+        return redirect(_with_inputs(request, run, study, inputs))
     chosen = "pca-lstm" if run.kind == "selection" else run.kind
     context = {"run": run, "rows": rows, "studies": takers.values(), "chosen": chosen}
     return project_page(request, run.project, "studies/channels.html", context)

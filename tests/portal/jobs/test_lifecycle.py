@@ -206,11 +206,12 @@ def test_a_part_shared_with_a_big_study_goes_at_the_small_ones_pace(
     assert {"z", "f"} <= {running.claim(worker).title for worker in "1234"}
 
 
-def test_whoever_holds_two_workers_gives_one_to_someone_who_has_none(project, owner, editor):
+@pytest.mark.parametrize("kind", [note, quick], ids=["a fit", "an upload"])
+def test_whoever_holds_two_workers_gives_one_to_someone_who_has_none(project, owner, editor, kind):
     older, newer = (note.enqueue(project, owner.user, name) for name in "ab")
     running.claim("1")
     making_room = running.claim("2")
-    waiting = note.enqueue(project, editor.user, "c")
+    waiting = kind.enqueue(project, editor.user, "c")
     Job.objects.filter(pk=waiting.pk).update(queued_at=long_ago())
     sweeper.sweep()
     sweeper.sweep()

@@ -3,6 +3,7 @@ import sys
 import pytest
 
 from analytics.studies.registry import STUDIES
+from portal.datasets.signals import version_ready
 from portal.studies.runs import start_run
 from tests.portal.studies import toy
 
@@ -14,6 +15,11 @@ def computed(monkeypatch):
     monkeypatch.setitem(sys.modules, "analytics.studies.toy", toy)
     toy.COMPUTED.clear()
     return toy.COMPUTED
+
+
+@pytest.fixture(autouse=True)
+def _no_automatic_runs(monkeypatch):
+    monkeypatch.setattr(version_ready, "send_robust", lambda *_, **__: [])
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ def test_a_run_goes_through_its_rounds_and_leaves_a_summary(finished, computed):
     run = finished()
     assert computed == [2, 4, 100]
     assert heard == ["It saw log."]
-    assert (run.best_model, run.mae, run.rmse, run.error_unit) == ("=W4", 2, 4, "points")
+    assert (run.main_model, run.mae, run.rmse, run.error_unit) == ("=W4", 2, 4, "points")
     assert run.headline == [{"name": "pipe", "text": "Pipe", "unit": "m", "value": 0.8}]
     assert run.result().cautions == ["Simulated data"]
 
@@ -38,7 +38,7 @@ def test_a_run_goes_through_its_rounds_and_leaves_a_summary(finished, computed):
 def test_a_fit_that_two_runs_share_is_computed_once(simulated_log, editor, finished, computed):
     start_run(simulated_log.current, "toy", {"widths": [2, 8]}, editor.user)
     finished()
-    assert finished(widths=[4, 8]).mae == 1
+    assert finished(widths=[8, 4]).mae == 2
     assert sorted(computed) == [2, 4, 8, 100]
 
 

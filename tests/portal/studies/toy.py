@@ -52,6 +52,7 @@ class Toy(Study[ToyOptions]):
         rows = [{"model": name, "mae": e, "rmse": 2 * e, "r2": 0.5} for name, e in errors.items()]
         result.add_table("metrics", "Scores", {"model": "Model", "mae": "MAE"}, rows)
         result.add_headline("pipe", options.pipe_diameter, "Pipe", "m")
+        result.add_headline("mae", rows[-1]["mae"])
         return StudyOutput(result, model=data.model)
 
 
