@@ -97,7 +97,6 @@ def trainer_options(rows: Rows, lstm: str, head: str, curve: list) -> dict:
         def __deepcopy__(self, _) -> "Score":
             return self
 
-    torch.set_num_threads(1)
     quiet = {"enable_progress_bar": False, "enable_model_summary": False, "logger": False}
     return quiet | {"accelerator": "cpu", "callbacks": [Score()]}
 
@@ -152,5 +151,6 @@ def neuralforecast(rows: Rows, seed: int) -> list[tuple[float, float]]:
 
 
 if __name__ == "__main__":
+    torch.set_num_threads(1)  # a second gains nothing at this size
     rival = {"stock": stock, "Darts": darts, "NeuralForecast": neuralforecast}[sys.argv[1]]
     print(json.dumps([rival(Rows(sys.argv[2]), int(seed)) for seed in sys.argv[3:]]))

@@ -16,6 +16,8 @@ from analytics.models.registry import AnyModel
 # Logs whose steps differ by less than this ratio count as sampled alike.
 SAME_PACE = 1.25
 PACE_ROWS = 51
+# How far an estimate may leave the range of the training readings, as a share of that range.
+OVERSHOOT = 0.25
 
 
 class EstimatorSpec(BaseModel):
@@ -27,6 +29,8 @@ class EstimatorSpec(BaseModel):
     # Nine in ten held-out errors were within the margin, and nine in ten readings in the range.
     margin: float
     usual_range: tuple[float, float]
+    # The least and the most that was read.
+    whole_range: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,11 @@ class Estimator:
         inputs = spec.cleaning.apply(log)
         trained = Trained(spec.model, self.weights)
         estimate = estimate_elsewhere(trained, spec.cleaning, log, inputs, timed=spec.timed)
+        # In a state that it never met, such as a stop, a linear model can run far off.
+        least, most = spec.whole_range
+        estimate = estimate.clip(
+            least - OVERSHOOT * (most - least), most + OVERSHOOT * (most - least)
+        )
         lower, upper = estimate - spec.margin, estimate + spec.margin
         # Without one of its inputs, the model promises no more than the target's usual range.
         blind = np.isnan(inputs).any(axis=1)

@@ -18,14 +18,10 @@ from analytics.selection.pca import Pca
 LEAST_REPRESENTED = 0.5
 BLOCKS = 16
 FEWEST_BLOCK_ROWS = 8
-# The suction and pump laws need all of these, though a steady one may not correlate at all.
-LAW_ROLES = frozenset(
-    ["vacuum", "flow_velocity", "flow", "cutter_depth"]
-    + [
-        f"{pump}_{quantity}"
-        for pump in ("ladder_pump", "pump1", "pump2")
-        for quantity in ("speed", "power", "pressure")
-    ]
+# The channels of the suction law and of each pump's. A steady one may not correlate at all.
+LAWS = (
+    {"vacuum", "flow_velocity", "flow", "cutter_depth"},
+    *({f"{p}_speed", f"{p}_power", f"{p}_pressure"} for p in ("ladder_pump", "pump1", "pump2")),
 )
 
 
@@ -58,7 +54,10 @@ def pca_correlation(
     pca = Pca.fit(undelayed.delayed)
     components = pca.count(threshold)
     represented = pca.represented(components) >= LEAST_REPRESENTED
-    by_law = np.array([channel.role in LAW_ROLES and not published for channel in channels])
+    # One channel makes no law: it may be the pressure of a pump that stands idle.
+    roles = [channel.role for channel in channels]
+    lawful = {role for law in LAWS if len(law.intersection(roles)) > 1 for role in law}
+    by_law = np.array([role in lawful and not published for role in roles])
     if published:
         wanted = delays.correlations > 0
         reasons = [

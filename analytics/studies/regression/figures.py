@@ -49,7 +49,7 @@ def losses(curves: Mapping[str, Sequence[float] | None]) -> Chart:
     """Curves by epoch. One is absent where the validation rows had no reading."""
     drawn = {name: values for name, values in curves.items() if values}
     epochs = np.arange(1, max(map(len, drawn.values()), default=0) + 1)
-    return charts.lines(epochs, drawn, "Epoch", "Loss (standardised)", log_y=True)
+    return charts.lines(epochs, drawn, "Epoch", "Loss (standardised)")
 
 
 def learning(held: Evaluation, model: str) -> Chart:

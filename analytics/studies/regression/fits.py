@@ -77,7 +77,7 @@ class Refit(Fit):
         cleaning = fit_cleaning(log, self.inputs, published=False, features=True)
         examples = _examples(log, self.target, cleaning, self.model, np.arange(len(log)))
         trained = self.model.fit(examples, self.seed, progress)
-        low, high = np.nanquantile(examples.target, [0.05, 0.95])
+        least, low, high, most = np.nanquantile(examples.target, [0, 0.05, 0.95, 1])
         spec = EstimatorSpec(
             target=log.channel(self.target),
             cleaning=cleaning,
@@ -85,6 +85,7 @@ class Refit(Fit):
             timed=log.clock.kind != "rows",
             margin=self.margin,
             usual_range=(low, high),
+            whole_range=(least, most),
         )
         return Outcome(model=Estimator(spec, trained.weights).to_bytes())
 

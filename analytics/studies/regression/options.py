@@ -16,8 +16,8 @@ class RegressionOptions(StudyOptions):
         ge=1,
         le=500,
         title="Window (rows)",
-        description="How many rows a model looks back on. Left empty: 20, or more on a fast dredger "
-        "log, to reach back half a minute.",
+        description="How many rows a model looks back on. Left empty: 20, or more on a fast "
+        "dredger log, to reach back half a minute.",
     )
     width: int | None = Field(
         None, ge=1, le=256, title="LSTM width", description="Left empty: 32, or 64 as published."

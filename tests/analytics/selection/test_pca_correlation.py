@@ -58,7 +58,8 @@ def test_a_channel_that_only_corrects_another_is_kept():
     assert choose(columns, target, longest_delay=0) == ["reading", "disturbance"]
 
 
-def test_the_pump_laws_channels_are_kept_first():
-    columns = {"a": NOISE[:, 0], "b": NOISE[:, 1], "pump1_speed": NOISE[:, 2]}
-    target = 2 * NOISE[:, 0] + NOISE[:, 1]
-    assert choose(columns, target, roles=["pump1_speed"], limit=2) == ["a", "pump1_speed"]
+def test_a_running_pumps_channels_are_kept_first_but_not_an_idle_ones():
+    roles = ["pump1_speed", "pump1_pressure", "pump2_pressure"]
+    columns = dict(zip(["a", "b", *roles], NOISE.T, strict=False))
+    chosen = choose(columns, 2 * NOISE[:, 0] + NOISE[:, 1], roles, limit=3)
+    assert set(chosen) == {"a", "pump1_speed", "pump1_pressure"}

@@ -278,6 +278,12 @@ class TestSavedModel:
             (blind["lower"] <= log.values("y")) & (log.values("y") <= blind["upper"])
         ).mean() > 0.88
 
+    def test_inputs_that_it_never_met_do_not_throw_it_far_off(self):
+        log = plant()
+        model = load_predictor(run("pca-lstm", log, target="y")[0].model)
+        strange = model.predict(log.with_channel(log.channel("b"), log.values("b") - 11))
+        assert strange["estimate"].max() < 1.6 * log.values("y").max()
+
     def test_its_windows_last_as_long_on_a_faster_log(self):
         slow = plant()
         columns = {name: slow.values(name) for name in slow.names}
