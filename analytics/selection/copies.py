@@ -34,7 +34,7 @@ class Reference:
 
     def relation(self, channel: Floats, flow: Floats | None = None) -> str:
         """How the channel is computed from this reference, or from it times `flow`; else ""."""
-        lags = self._lags(channel)
+        lags = self._lags(channel) if np.count_nonzero(moves(channel)) >= LEAST_ROWS else []
         if not lags:
             return ""
         own = [np.ones(len(channel)), _earlier(channel, 1)]

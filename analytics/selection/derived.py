@@ -18,7 +18,9 @@ def derived_channels(log: Log, target: str | None) -> dict[str, str]:
     gauge = [channel for channel in log.channels if channel.role and ROLES[channel.role].gauge]
     if aim and aim not in gauge and not is_dredger(log):
         gauge = []
-    reasons = {channel.name: "Derives from the density gauge." for channel in gauge if channel != aim}
+    reasons = {
+        channel.name: "Derives from the density gauge." for channel in gauge if channel != aim
+    }
     sources = [channel.name for channel in gauge if channel.role in _GAUGE_READINGS]
     sources = list(dict.fromkeys([aim.name, *sources] if aim else sources))
     if not sources:

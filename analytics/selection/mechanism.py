@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Indices
 from analytics.errors import InputError
 from analytics.logs.channels.roles import ROLES
 from analytics.logs.cleaning.readings import measured
@@ -68,7 +68,7 @@ def screen(
     )
 
 
-def _target_rows(log: Log, target: str) -> np.ndarray:
+def _target_rows(log: Log, target: str) -> Indices:
     values = measured(log, target)
     known = np.flatnonzero(np.isfinite(values))
     if not len(known):
@@ -82,7 +82,7 @@ def _target_rows(log: Log, target: str) -> np.ndarray:
 
 
 def _unhelpful(
-    log: Log, channels: Sequence[Channel], rows: np.ndarray, published: bool
+    log: Log, channels: Sequence[Channel], rows: Indices, published: bool
 ) -> dict[str, str]:
     reasons, alive = {}, {}
     # Of two twins the first is kept, so those with a role go first.

@@ -16,7 +16,7 @@ def stretches(usable: Indices, most: int) -> Indices:
         return usable
     length = most // STRETCHES
     starts = np.linspace(0, len(usable) - length, STRETCHES).astype(int)
-    return usable[(starts[:, None] + np.arange(length)).ravel()]
+    return np.concatenate([usable[start : start + length] for start in starts])
 
 
 def readings(log: Log, name: str, rows: Indices) -> Floats:

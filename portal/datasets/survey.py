@@ -103,7 +103,7 @@ def survey_log(
                 from_gauge=from_gauge.get(name, ""),
                 lowest=_finite(np.fmin.reduce(stages.possible)),
                 highest=_finite(np.fmax.reduce(stages.possible)),
-                quality=channel_quality(narrow, name),
+                quality=channel_quality(narrow, cleaning, stages),
                 cleaning=cleaning,
                 stretches=_busiest_stretches(stages),
             )

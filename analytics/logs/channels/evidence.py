@@ -15,6 +15,7 @@ from analytics.logs.log import Channel
 # Roles that are logged with either sign, and are positive at work.
 _EITHER_SIGN = ("vacuum", "cutter_depth")
 _LAST = 10**6
+_NEGATIVE = " It is logged as negative."
 
 
 class Suggestion(BaseModel):
@@ -74,11 +75,22 @@ def weigh(
     if unit != stated:
         reason += f" Values of about {evidence.working:.4g} suggest {unit}."
     if sign < 0:
-        reason += " It is logged as negative."
+        reason += _NEGATIVE
     channel = claimed.model_copy(update={"unit": unit, "scale": sign * factor})
     # A channel that never ran gives way to one that did.
     idle = not evidence.working and not role_is_sure
     return Suggestion(channel=channel, reason=reason, question=doubt, rank=(int(idle), *rank))
+
+
+def signed_at_work(vacuum: Suggestion, values: Floats, flow: Floats) -> Suggestion:
+    """Signed by the rows with flow, since a stopped pump under water reads the other way."""
+    pumping = Evidence.of(values[flow > Evidence.of(flow).working / 2])
+    if not pumping.working:
+        return vacuum
+    scale = math.copysign(vacuum.channel.scale, -1 if pumping.negative else 1)
+    reason = vacuum.reason.removesuffix(_NEGATIVE) + (_NEGATIVE if pumping.negative else "")
+    channel = vacuum.channel.model_copy(update={"scale": scale})
+    return vacuum.model_copy(update={"channel": channel, "reason": reason})
 
 
 def _settle_unit(role: Role, stated: str, working: float) -> tuple[str, str]:
@@ -101,7 +113,9 @@ def _settle_unit(role: Role, stated: str, working: float) -> tuple[str, str]:
     if not working or max(role.low, 0) <= size <= max(role.high, 0):
         return stated, ""
     if fitting:
-        return fitting[0], f"It is labelled {stated}, which its values rule out. Is it {fitting[0]}?"
+        return fitting[
+            0
+        ], f"It is labelled {stated}, which its values rule out. Is it {fitting[0]}?"
     return "", ""
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from analytics.errors import InputError
 from analytics.logs.channels import headers
 from analytics.logs.channels.derive import derive
-from analytics.logs.channels.evidence import Evidence, Suggestion, weigh
+from analytics.logs.channels.evidence import Evidence, Suggestion, signed_at_work, weigh
 from analytics.logs.channels.roles import ROLES, read_table
 from analytics.logs.channels.units import conversion, known_unit, tidy_unit, unit_choices
 from analytics.logs.facts import Facts
@@ -54,13 +54,16 @@ def suggest(log: Log, corrections: Mapping[str, Correction] = {}) -> list[Sugges
         role = settled[name].channel.role
         if role and not ROLES[role].shared:
             holders[role] = name
+    vacuum, meter = holders.get("vacuum"), holders.get("flow_velocity") or holders.get("flow")
+    if vacuum and meter and corrections.get(vacuum, Correction()).sign is None:
+        settled[vacuum] = signed_at_work(settled[vacuum], log.columns[vacuum], log.columns[meter])
     return [settled[channel.name] for channel in logged]
 
 
 def _first_free(claims: list[Suggestion], holders: Mapping[str, str]) -> Suggestion:
     """A channel's last claim is to no role, so it is always free."""
     free = next(claim for claim in claims if claim.channel.role not in holders)
-    wanted = claims[0].channel.role
+    wanted = claims[0].channel.role or ""
     if wanted not in holders:
         return free
     reason = f'"{holders[wanted]}" is already the {ROLES[wanted].label.lower()}.'

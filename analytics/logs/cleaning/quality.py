@@ -32,16 +32,8 @@ class ChannelQuality(BaseModel):
     frozen: list[Period]
 
 
-def cleaning_stages(log: Log, name: str) -> Stages:
-    """A channel after each step of a recipe that is fitted to this whole log."""
-    name = log.channel(name).name
-    return Cleaning.fit(log, [name]).stages(log, name)
-
-
-def channel_quality(log: Log, name: str) -> ChannelQuality:
-    name = log.channel(name).name
-    cleaning = Cleaning.fit(log, [name])
-    stages = cleaning.stages(log, name)
+def channel_quality(log: Log, cleaning: Cleaning, stages: Stages) -> ChannelQuality:
+    """`cleaning` is the recipe of one channel, and `stages` is what it made of this log."""
     wanted = ~log.within(log.excluded)
     missing, impossible, removed, left = (
         int(np.count_nonzero(np.isnan(values) & wanted))
@@ -52,7 +44,7 @@ def channel_quality(log: Log, name: str) -> ChannelQuality:
     runs = frozen_runs(stages.possible)
     longest = sorted(runs, key=lambda run: run.start - run.stop)[:MOST_PERIODS]
     return ChannelQuality(
-        name=name,
+        name=cleaning.names[0],
         rows=len(log),
         missing=missing,
         sentinels=sentinels,

@@ -120,7 +120,7 @@ class Cleaning(BaseModel):
 
     def segments(self, log: Log, matrix: Floats) -> list[slice]:
         """The runs of complete rows: a hole too long to repair splits the log, as a gap does."""
-        complete = np.isfinite(matrix).all(axis=1)
+        complete = np.asarray(np.isfinite(matrix).all(axis=1))
         joined = complete[1:] & complete[:-1] & (np.diff(log.time) <= self.longest_pause)
         starts = np.flatnonzero(complete & np.append(True, ~joined))
         ends = np.flatnonzero(complete & np.append(~joined, True)) + 1

@@ -38,5 +38,7 @@ def sentinels_of(values: Floats) -> tuple[float, ...]:
     low, high = np.quantile(sample, [0.005, 0.995])
     reach = high - low
     return tuple(
-        code for code in CODES if not low - reach - abs(code) / 10 < code < high + reach + abs(code) / 10
+        code
+        for code in CODES
+        if not low - reach - abs(code) / 10 < code < high + reach + abs(code) / 10
     )

@@ -68,7 +68,9 @@ def spikes(values: Floats, first: Indices, jump: float, *, centred: bool = False
     offsets = np.arange(-SPIKE_WINDOW, SPIKE_WINDOW + 1 if centred else 0)
     around = rows[:, None] + offsets[offsets != 0]
     inside = np.clip(around, 0, max(len(values) - 1, 0))
-    window = np.where((around == inside) & (first[inside] == first[rows, None]), values[inside], np.nan)
+    window = np.where(
+        (around == inside) & (first[inside] == first[rows, None]), values[inside], np.nan
+    )
     found = np.zeros(len(values), dtype=bool)
     if len(rows):
         deviation = np.abs(values[rows] - np.nanmean(window, axis=1))

@@ -4,6 +4,7 @@ import pytest
 
 from analytics.logs.channels.understand import understand
 from analytics.logs.log import log_of
+from analytics.logs.simulator.simulation import simulate
 from analytics.selection.derived import derived_channels
 from analytics.selection.mechanism import screen
 
@@ -54,3 +55,16 @@ def test_inputs_overrule_the_screening_and_are_named_as_leaks():
     log = log_of({"y": y, "copy": 2 * y, "idle": 0 * y, "other": wander(rng)})
     assert screen(log, "y").candidates == ["other"]
     assert screen(log, "y", inputs=["copy", "idle"]).leaks == ["copy"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_simulators_unnamed_gauge_copy_is_the_only_one_found_from_values(seed):
+    log = understand(simulate(16, seed=seed).log)
+    found = [name for name in derived_channels(log, "concentration") if not log.channel(name).role]
+    assert len(found) == 1
+    assert pd.Series(log.values(found[0])).corr(pd.Series(log.values("concentration")).rank()) > 0.5
+    assert not {c.role for c in log.channels if c.name in derived_channels(log, None)} & {
+        "vacuum",
+        "flow",
+        "pump1_power",
+    }
