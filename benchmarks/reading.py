@@ -3,6 +3,7 @@
 python -m benchmarks.reading [MEGABYTES...]      default: 800 and 2500; pandas runs up to 1000
 """
 
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -50,16 +51,31 @@ def compare(megabytes: float) -> Iterator[list[object]]:
             commands = {"pandas": (sys.executable, "-c", PANDAS, log, out), **commands}
         peer = None
         for name, command in commands.items():
+            before = _children_cpu()
             run = measure(*command)
+            cpu = _children_cpu() - before
             peer = run.seconds if name == "pandas" else peer
             ratio = run.seconds / peer if peer else ""
-            yield [size, name, run.seconds, ratio, run.peak_mb, out.stat().st_size / 1e6]
+            yield [size, name, run.seconds, ratio, cpu, run.peak_mb, out.stat().st_size / 1e6]
             out.unlink()
+
+
+def _children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 if __name__ == "__main__":
     sizes = [float(size) for size in sys.argv[1:]] or [800, 2500]
     print_table(
-        ["Log", "Reader", "Time (s)", "Against pandas", "Peak memory (MB)", "Parquet (MB)"],
+        [
+            "Log",
+            "Reader",
+            "Time (s)",
+            "Against pandas",
+            "CPU (s)",
+            "Peak memory (MB)",
+            "Parquet (MB)",
+        ],
         (row for size in sizes for row in compare(size)),
     )

@@ -18,6 +18,7 @@ from analytics.logs.reading.options import NO_CLOCK, ReadOptions
 from analytics.logs.reading.report import FileReading, shortened
 from analytics.logs.reading.table import Batch, Column, as_text
 
+STILL_ROWS = 20
 _BARE_TIME = re.compile(r"(?i)(上午|下午)? ?\d+:[\d:.,]+ ?([ap]\.?m\.?|z|utc|[+-][\d:]+)?")
 
 
@@ -135,7 +136,7 @@ def _with_millis(clock: ClockColumns, columns: Sequence[Column]) -> ClockColumns
 
 
 def _is_day_number(column: Column) -> bool:
-    if column.kind != "number" or not headings.MENTIONS_DATE.search(column.name):
+    if column.kind != "number" or not headings.MENTIONS_DATE.search(headings.plain(column.name)):
         return False
     return all(re.fullmatch(r"(19|20)\d{6}|[345]\d{4}", cell) for cell in column.filled[:3])
 
@@ -170,6 +171,8 @@ def _counted(columns: Sequence[Column], report: FileReading) -> Iterator[ClockCo
             continue
         values = sample_numbers(column, report)
         dated = counted_time.unit_of(values, heading) in ("epoch", "spreadsheet-date")
+        # A "Sample time" that never changes is a setting.
+        certain = certain and (dated or len(column.filled) > 1 or len(values) < STILL_ROWS)
         if certain or ((likely or dated) and _runs_one_way(values, steadily=likely)):
             yield ClockColumns([column], Tells.INSTANTS if dated else Tells.ELAPSED, counted=True)
 

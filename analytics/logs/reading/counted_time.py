@@ -26,7 +26,7 @@ def unit_of(values: Floats, heading: str) -> TimeUnit:
         # Seconds are logged to a few decimals; the fractions of a day need many.
         fine = np.abs(values * 1e3 - np.rint(values * 1e3)).max() > 1e-4
         slow = len(values) < 2 or np.median(np.abs(np.diff(values))) < 0.05
-        if (fine and slow) or headings.MENTIONS_DATE.search(heading):
+        if (fine and slow) or headings.MENTIONS_DATE.search(headings.plain(heading)):
             return "spreadsheet-date"
     return stated or "seconds"
 

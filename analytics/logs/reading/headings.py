@@ -12,7 +12,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 _TIME = r"time|stamp|date|epoch|unix|clock|utc|tijd|datum|zeit|时间|时刻|日期"
 MENTIONS_TIME = _words(_TIME)
-MENTIONS_DATE = _words(r"date(?! ?time)|datum|日期")
+MENTIONS_DATE = _words(r"\bdate\b(?! time)|datum\b|日期")
 # A heading that is nothing but a time; "Dredging time" is a channel.
 TIME = _words(
     r"((elapsed|relative|rel|log|sample|local|system|gps|utc|sim|记录|采集|采样|系统) ?)?"

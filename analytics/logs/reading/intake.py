@@ -85,11 +85,12 @@ def _without_clocks(
     if len(used) > 1:
         report.note("The time is put together from " + ", ".join(f'"{c.name}"' for c in used) + ".")
     spare = {column for clock in clocks for column in clock.columns}
+    headed = any(column.named for column in columns)
     others = []
     for column in (column for column in columns if column not in used):
         if column in spare or column.kind == "stamp":
             report.left_out[column.name] = "another clock" if used else "a clock that is not used"
-        elif _numbers_the_rows(column, headed=any(c.named for c in columns)):
+        elif headed and _numbers_the_rows(column):
             report.left_out[column.name] = "a row number"
         else:
             others.append(column)
@@ -100,13 +101,9 @@ def _without_clocks(
     return others
 
 
-def _numbers_the_rows(column: Column, headed: bool) -> bool:
+def _numbers_the_rows(column: Column) -> bool:
     """The index that pandas and R save. A counter with a name of its own stays a channel."""
-    if (
-        column.position
-        or not headed
-        or not headings.ROW_INDEX.fullmatch(headings.plain(column.name))
-    ):
+    if column.position or not headings.ROW_INDEX.fullmatch(headings.plain(column.name)):
         return False
     return all(map(str.isdigit, column.filled)) and len(column.filled) > 0.9 * len(column.sample)
 

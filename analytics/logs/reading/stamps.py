@@ -102,7 +102,9 @@ class Stamps:
         codes = self.codes
         if dateless.any():
             codes = codes[np.maximum.accumulate(np.where(dateless, 0, np.arange(len(codes))))]
-        return np.asarray(self.midnights(order)[codes] + self.seconds)
+        times: Floats = self.midnights(order)[codes]
+        times += self.seconds
+        return times
 
     def offsets(self) -> Floats | None:
         """Each row's seconds east of UTC, if the stamps give them."""

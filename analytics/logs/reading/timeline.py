@@ -10,6 +10,7 @@ from analytics.logs.reading.part import Part
 
 # From 1900 to 2200; dates beyond are damage, and libraries cannot show them.
 EARLIEST, LATEST = -2.2e9, 7.3e9
+LONGEST = 1e12
 # A stamp so far from most others is a logger's default, such as 1970 before the first GPS fix.
 STRAY_SECONDS = 10 * 365 * DAY
 # With more of its rows repeating a stamp, a clock is coarser than the logging.
@@ -21,6 +22,8 @@ RESTART_STEPS = 10
 def straighten(part: Part, lines: Indices, zone: str | None) -> None:
     """`zone` is that of a wall clock. Changes the part's times in place."""
     _drop_strays(part, lines)
+    if zone is None and np.all(part.time[1:] > part.time[:-1]):
+        return  # the usual case, without copying the times of a long log
     rows = np.flatnonzero(~np.isnan(part.time))
     time = part.time[rows]
     if _is_newest_first(time, part.cycle):
@@ -59,7 +62,7 @@ def _unwrapped(time: Floats, cycle: float) -> Floats:
 
 def _drop_strays(part: Part, lines: Indices) -> None:
     time = part.time
-    stray = np.abs(time) > 1e12
+    stray = (time < -LONGEST) | (time > LONGEST)
     if part.clock.kind == "dates" and part.end >= part.start:
         stray = (time < EARLIEST) | (time > LATEST)
         if part.end - part.start > STRAY_SECONDS:

@@ -63,8 +63,8 @@ def _part(intake: Intake, order: DateOrder | None, spool: Spool, limits: Limits)
         part = _by_tag(part, intake.tags, lines, zone, spool)
     else:
         straighten(part, lines, zone)
-    kept = part.time[~np.isnan(part.time)]
-    report.rows = len(np.unique(kept) if intake.tags else kept)
+    times = np.unique(part.time) if intake.tags else part.time
+    report.rows = int(np.count_nonzero(~np.isnan(times)))
     if not report.rows:
         where = f' under "{report.time_column}"' if report.time_column else ""
         raise InputError(f"{report.name}, from line {lines[0]}: no row has a usable time{where}.")
@@ -96,7 +96,7 @@ def _times(intake: Intake, order: DateOrder | None) -> tuple[Floats, Clock]:
             # A stamp that has lost its offset is taken to have the usual one.
             time = time - np.nan_to_num(offsets, nan=np.nanmedian(offsets))
             zone = intake.table.zone or zone_of_offsets(offsets)
-    return np.rint(time * 1e6) / 1e6, Clock(kind="dates", zone=zone)
+    return np.round(time, 6, out=time), Clock(kind="dates", zone=zone)
 
 
 def _by_tag(long: Part, tags: Tags, lines: Indices, zone: str | None, spool: Spool) -> Part:

@@ -91,6 +91,11 @@ def test_a_temperature_or_a_duration_is_no_clock(read):
     assert (result.times, result.log.names) == ([1, 2, 3, 4], ["T", "Dredging time (h)"])
 
 
+def test_a_setting_or_a_counter_with_a_word_of_time_in_its_name_is_no_clock(read):
+    result = read("Sample time,Update count\n" + "".join(f"0.1,{46000 + n}\n" for n in range(30)))
+    assert (result.log.clock.kind, len(result.log.names)) == ("rows", 2)
+
+
 def test_of_several_clocks_the_one_with_dates_is_used_unless_another_is_named(read):
     content = table("0;2026-03-14 00:00:00", "8;2026-03-14 00:00:08", header="time;GPS")
     assert read(content).file.left_out == {"time": "another clock"}
