@@ -44,8 +44,9 @@ class Mixture:
         if channel.role == "mixture_density":
             return standard
         whole = self._whole(channel)
-        share = np.divide(standard, whole, out=0 * standard, where=whole != 0)
-        return slurry.mixture_density(share, *(of or (self.gauge.water, self.gauge.soil)))
+        share: Floats = np.divide(standard, whole, out=0 * standard, where=whole != 0)
+        water, soil = of or (self.gauge.water, self.gauge.soil)
+        return np.asarray(slurry.mixture_density(share, water, soil))
 
     def values(self, channel: Channel, density: Floats) -> Floats:
         """In the channel's unit."""

@@ -1,6 +1,9 @@
-"""Which of a log's hundreds of channels a sensor should read."""
+"""Which of a log's hundreds of channels a sensor should read.
 
-from collections.abc import Sequence
+Channels are judged by their moves, since two that merely drift can agree for days.
+"""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -8,19 +11,20 @@ from analytics.arrays import Floats
 from analytics.logs.cleaning.readings import measured
 from analytics.logs.log import Log
 from analytics.selection.mechanism import Screening, screen
-from analytics.sensor.laws import named_laws
+from analytics.sensor.laws import PUMPS, named_laws
 
 # So few are all kept: the ridge's penalty deals with the useless ones.
 FEW = 12
-MOST_INPUTS = 20
-MOST_COMPANIONS = 6
-LEADERS = 8
+MOST_INPUTS = 21
+MOST_COMPANIONS = 7
+LEADERS = 12
 MOST_ROWS = 60_000
 # Moves are taken between means over so many rows, and compared at up to so many moves apart.
 SCALES = (1, 4, 16, 64)
 LAGS = 4
 # Standard errors. Chance alone gets there for about one channel in ten thousand.
 LEAST_EVIDENCE = 5.0
+STRONG_SHARE = 0.3
 FEWEST_MOVES = 30
 
 
@@ -33,37 +37,61 @@ def choose_inputs(
         return screening
     # Two pumps on one throttle turn alike, but each law needs its own pump's speed.
     twins = [n for n, why in screening.excluded.items() if why.startswith("Redundant: it repeats")]
-    offered = [*screening.candidates, *twins]
-    laws = named_laws([log.channel(name).role for name in offered])
-    chosen = {offered[index] for law in laws for index in law.inputs}
-    others = [name for name in screening.candidates if name not in chosen]
     last = np.flatnonzero(np.isfinite(measured(log, target)))[-1]
     recent = log.rows(slice(max(0, last - MOST_ROWS), last + 1))
-    telling = _telling(recent, others, [target])
-    if chosen:
-        chosen |= set(telling[: max(MOST_INPUTS - len(chosen), 4)])
-    elif len(others) <= FEW:
-        chosen = set(offered[:MOST_INPUTS])
-    else:
-        # A pump's speed says little of the target, but explains much of what the power says.
-        chosen = set(telling[: MOST_INPUTS - MOST_COMPANIONS] or others[:FEW])
-        companions = _telling(recent, [n for n in offered if n not in chosen], telling[:LEADERS])
-        chosen |= set(companions[:MOST_COMPANIONS])
-    excluded = dict.fromkeys(others, "Its moves do not go with the target's.")
-    excluded |= (
-        dict.fromkeys(telling, "Others follow the target more closely.") | screening.excluded
+    wanted = _moves(measured(recent, target))
+    evidence = {name: _evidence(measured(recent, name), [wanted]) for name in screening.candidates}
+    offered = [*screening.candidates, *twins]
+    chosen = _around_laws(log, offered, evidence) or _without_laws(
+        recent, offered, evidence, wanted
     )
+    reasons = {
+        name: "Others follow the target more closely."
+        if strength > LEAST_EVIDENCE
+        else "Its moves do not go with the target's."
+        for name, strength in evidence.items()
+    } | screening.excluded
     return Screening(
         candidates=[name for name in log.names if name in chosen],
-        excluded={n: excluded[n] for n in log.names if n in excluded and n not in chosen},
+        excluded={n: reasons[n] for n in log.names if n in reasons and n not in chosen},
     )
 
 
-def _telling(log: Log, names: Sequence[str], leaders: Sequence[str]) -> list[str]:
-    """Those that move with one of the leaders, best first. Mere drifts can agree by chance."""
-    led = [_moves(measured(log, leader)) for leader in leaders]
-    evidence = {name: _evidence(measured(log, name), led) for name in names}
-    return sorted((n for n in names if evidence[n] > LEAST_EVIDENCE), key=lambda n: -evidence[n])
+def _around_laws(log: Log, offered: Sequence[str], evidence: Mapping[str, float]) -> set[str]:
+    """What the laws need, and what else is telling. Oil that warms with the work is not enough."""
+    speeds = {pump: log.with_role(f"{pump}_speed") for pump in PUMPS}
+    idle = tuple(pump for pump, speed in speeds.items() if speed and speed.name not in offered)
+    roles = {name: log.channel(name).role or "" for name in offered}
+    laws = named_laws([None if role.startswith(idle) else role for role in roles.values()])
+    needed = {offered[index] for law in laws for index in law.inputs}
+    if not needed:
+        return needed
+    strong = STRONG_SHARE * max(evidence.values())
+    others = [
+        n for n in _telling(evidence) if n not in needed and (roles[n] or evidence[n] > strong)
+    ]
+    return needed | set(others[: max(MOST_INPUTS - len(needed), MOST_COMPANIONS)])
+
+
+def _without_laws(
+    log: Log, offered: Sequence[str], evidence: Mapping[str, float], target_moves: list[Floats]
+) -> set[str]:
+    if len(evidence) <= FEW:
+        return set(offered[:MOST_INPUTS])
+    telling = _telling(evidence)
+    chosen = set(
+        telling[: MOST_INPUTS - MOST_COMPANIONS]
+        or sorted(evidence, key=lambda n: -evidence[n])[:FEW]
+    )
+    # A pump's speed says little of the target, but explains much of what its power says.
+    leaders = [_unexplained(_moves(measured(log, n)), target_moves) for n in telling[:LEADERS]]
+    companions = {n: _evidence(measured(log, n), leaders) for n in offered if n not in chosen}
+    return chosen | set(_telling(companions)[:MOST_COMPANIONS])
+
+
+def _telling(evidence: Mapping[str, float]) -> list[str]:
+    """Best first."""
+    return sorted((n for n in evidence if evidence[n] > LEAST_EVIDENCE), key=lambda n: -evidence[n])
 
 
 def _evidence(values: Floats, leaders: Sequence[Sequence[Floats]]) -> float:
@@ -79,6 +107,16 @@ def _evidence(values: Floats, leaders: Sequence[Sequence[Floats]]) -> float:
         ),
         default=0.0,
     )
+
+
+def _unexplained(moves: Sequence[Floats], target_moves: Sequence[Floats]) -> list[Floats]:
+    """What is left of a channel's moves once the target's, then and soon after, are taken out."""
+    left = []
+    for own, wanted in zip(moves, target_moves, strict=True):
+        later = np.column_stack([np.roll(wanted, -lag) for lag in range(-1, LAGS)])
+        rest = own - later @ np.linalg.lstsq(later, own)[0]
+        left.append(rest / (np.linalg.norm(rest) or 1.0))
+    return left
 
 
 def _moves(values: Floats) -> list[Floats]:

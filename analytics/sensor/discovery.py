@@ -14,8 +14,6 @@ MOST_LAWS = 4
 # A speed or a flow stays this close to its usual value on most rows.
 STEADY = 0.25
 LEAST_CORRELATION = 0.7
-# Slurry changes a true law's signal by a tenth or so; a cutter's power changes far more.
-MOST_GAIN = 0.3
 # How far the powers of speed and flow may sum from a law's exponent.
 EXPONENT_TOLERANCE = 0.5
 
@@ -39,9 +37,7 @@ def discover_laws(evidence: Evidence, names: Sequence[str]) -> list[Law]:
         later_target=evidence.later_target[:, rows],
     )
     found = [_best_law(evidence, signal, steady, names[signal]) for signal in positive]
-    laws = sorted(
-        (law for law in found if law and law.gain < MOST_GAIN), key=lambda law: -law.correlation
-    )
+    laws = sorted((law for law in found if law), key=lambda law: -law.correlation)
     if not laws or laws[0].correlation < LEAST_CORRELATION:
         return []
     # One flow passes through every pump.
@@ -91,7 +87,7 @@ def _best_law(evidence: Evidence, signal: int, steady: Sequence[int], name: str)
 
 
 def _mostly_positive(values: Floats) -> bool:
-    return len(values) > 0 and np.mean(values > 0) > 0.6 and bool(np.ptp(values) > 0)
+    return bool(len(values) and np.mean(values > 0) > 0.6 and np.ptp(values) > 0)
 
 
 def _scatter(evidence: Evidence, index: int) -> float:

@@ -52,10 +52,10 @@ class Habits(BaseModel):
             patience=0 if share > 0.95 else LONGEST_REPAIR,
         )
 
-    def excess(self, values: Floats) -> Floats:
-        """How far outside the training range, as a share of that range."""
-        beyond = np.maximum(np.maximum(self.low - values, values - self.high), 0.0)
-        return beyond / max(self.high - self.low, 0.05 * abs(self.usual), 1e-12)
+    def excess(self, values: Floats, narrowest: float) -> Floats:
+        """How far outside its range, which counts as at least `narrowest` × its usual value."""
+        beyond: Floats = np.maximum(np.maximum(self.low - values, values - self.high), 0.0)
+        return beyond / max(self.high - self.low, narrowest * abs(self.usual), 1e-12)
 
 
 @dataclass(frozen=True)

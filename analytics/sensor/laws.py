@@ -24,6 +24,8 @@ WATER_COLUMN = GRAVITY * SEA_WATER_DENSITY  # kPa/m
 USUAL_DEPTH = 12.0  # m
 # The share of its usual speed below which a pump counts as stopped.
 LEAST_SPEED = 0.4
+# Slurry changes a true law's signal by a tenth or so; a cutter's power changes far more.
+MOST_GAIN = 0.3
 FEWEST_ROWS = 50
 
 
@@ -142,7 +144,7 @@ def _pump_laws(place: dict[str, int]) -> Iterator[Law]:
 
 
 def fit_law(law: Law, evidence: Evidence) -> Law | None:
-    """The law with this vessel's constants; None if its signal does not rise with the target."""
+    """The law with this vessel's constants; None unless its signal rises with the target."""
     if evidence.usual[law.speed] <= 0 or evidence.later_target.shape[1] < FEWEST_ROWS:
         return None
     terms = np.column_stack(law.terms(evidence.inputs, evidence.usual))
@@ -165,7 +167,7 @@ def fit_law(law: Law, evidence: Evidence) -> Law | None:
         residual = signal - curve * density
         gain += _solve(slopes, residual, weights * trust)[-1]
         weights = 1 / (1 + (residual / (4 * np.median(np.abs(residual)) + 1e-12)) ** 2)
-    if gain <= 1e-4:
+    if not 1e-4 < gain < MOST_GAIN:
         return None
     constants = {"water": tuple(water), "gain": gain, "delay": evidence.delays[best]}
     fitted = law.model_copy(update=constants)

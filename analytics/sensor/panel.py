@@ -18,7 +18,7 @@ FEATURE_LIMIT = 8.0
 # Added to the error of a reserve that lacks an input, so that it is never chosen.
 OUT_OF_REACH = 1e6
 # The share of its range by which an input leaves that range before its row is flagged.
-UNFAMILIAR = 0.2
+UNFAMILIAR = 0.25
 FLAGS = ("", "unfamiliar", "input frozen", "input missing")
 
 # Runs a model on the rows of a table.
@@ -113,35 +113,27 @@ class Panel:
         signals = features.signals(time, columns, every_row)
         absent = features.absent(signals, rows)
         table = self.standardised(features.table(signals, every_row, rows), absent)
-        lacking = np.where(absent, OUT_OF_REACH, 0.0) @ arrays["needs"].T
         # The full panel comes first whenever it can run, however the ridge's errors fell.
         ranks = np.concatenate([0 * arrays["errors"][:1], arrays["errors"][1:]])
-        reserve = np.argmin(lacking + ranks, axis=1)
+        reserve = np.argmin(np.where(absent, OUT_OF_REACH, 0.0) @ arrays["needs"].T + ranks, axis=1)
         slopes = arrays["slopes"][reserve]
         ridge = np.sum(table * slopes[:, :-1], axis=1) + slopes[:, -1]
 
         stopped = signals.stopped[rows]
         carrier = signals.pace[rows] if features.carried else 1.0
-        estimates = {}
+        estimates: dict[str, Floats] = {}
         for name in dict.fromkeys(member.name for member in spec.members):
             alike = [self._estimate(m, table, ridge, run) for m in spec.members if m.name == name]
             estimate = np.where(reserve > 0, ridge, sum(alike[1:], alike[0]) / len(alike))
-            estimates[name] = (
-                spec.level + spec.spread * np.where(stopped, spec.idle, estimate)
-            ) * carrier
+            estimate = np.where(stopped, spec.idle, estimate)
+            estimates[name] = (spec.level + spec.spread * estimate) * carrier
         estimates[MEAN] = 0 * ridge + spec.mean
 
-        errors = arrays["errors"]
-        added = np.maximum(errors[reserve] ** 2 - errors[:1] ** 2, 0.0)
-        rise = np.where(stopped, 0.0, ridge)
-        if features.carried:
-            flow = features.habits[features.velocity or 0]
-            unknown_flow = rise * (flow.high - flow.low) / flow.usual / 6
-            added = added + np.where(absent[:, features.velocity], unknown_flow**2, 0.0)
+        rise, scale = np.where(stopped, 0.0, ridge), spec.spread * carrier
+        handicap = self._handicap(reserve, rise, absent)
         novelty = self._novelty(signals, absent, rows)
         flag = np.maximum(self._fault(signals, absent, rows), np.where(novelty > UNFAMILIAR, 1, 0))
-        scale = spec.spread * carrier
-        return Opinions(estimates, rise * scale, np.sqrt(added) * scale, novelty, flag)
+        return Opinions(estimates, rise * scale, handicap * scale, novelty, flag)
 
     def standardised(self, table: Floats, absent: Mask) -> Floats:
         """A feature of an absent input takes its training mean."""
@@ -168,11 +160,22 @@ class Panel:
         weights = within(self.arrays, member.prefix)
         return line + run(Trained(member.model, weights), model_inputs(member, table, line))
 
+    def _handicap(self, reserve: Indices, rise: Floats, absent: Mask) -> Floats:
+        errors, features = self.arrays["errors"], self.spec.features
+        added: Floats = np.maximum(errors[reserve] ** 2 - errors[:1] ** 2, 0.0)
+        if features.carried and features.velocity is not None:
+            flow = features.habits[features.velocity]
+            by_guessed_flow = rise * (flow.high - flow.low) / flow.usual / 6
+            added = added + np.where(absent[:, features.velocity], by_guessed_flow**2, 0.0)
+        return np.sqrt(added)
+
     def _novelty(self, signals: Signals, absent: Mask, rows: Indices) -> Floats:
         """The furthest that an input which the panel needs is outside its range."""
         features = self.spec.features
+        # The laws hold some way beyond what a short log happened to show.
+        narrowest = 0.5 if features.laws else 0.05
         excess = [
-            habits.excess(values[rows])[:, None]
+            habits.excess(values[rows], narrowest)[:, None]
             for habits, values in zip(features.habits, signals.values, strict=True)
         ]
         counted = np.where(absent, 0.0, np.concatenate(excess, axis=1)) * self.arrays["needs"][:1]

@@ -130,8 +130,8 @@ def finish(
 def load(file: ModelFile) -> Sensor:
     """A trial run shows at once whether the file's parts fit together."""
     sensor = Sensor(About.model_validate(file.spec["about"]), Committee.from_file(file))
-    trial = sensor.estimate(log_of({channel.name: np.ones(3) for channel in sensor.inputs}))
-    if not np.isfinite(trial.upper).all():
+    sensor.estimate(log_of({channel.name: np.ones(3) for channel in sensor.inputs}))
+    if not all(np.isfinite(array).all() for array in file.arrays.values()):
         raise ValueError("A weight is not a number.")
     return sensor
 

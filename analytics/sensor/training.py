@@ -85,4 +85,4 @@ def _adjusted(slopes: Floats, features: Features, table: Floats, wanted: Floats)
     used = np.array([not column.spare for column in features.columns])
     penalties = np.array([BORROWED_PENALTIES[column.kind] for column in features.columns])
     change = Sums.of(table, wanted - table @ slopes).fit(used, penalties * 1000 / len(table))[0]
-    return np.append(slopes, 0) + change
+    return np.asarray(np.append(slopes, 0) + change)

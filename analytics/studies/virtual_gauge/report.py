@@ -1,6 +1,7 @@
 """The head of the sensor study's report: the verdict, and the record on held-out rows."""
 
 import numpy as np
+import pandas as pd
 
 from analytics.evaluation.metrics import add_metrics_table
 from analytics.results import charts
@@ -9,11 +10,12 @@ from analytics.results.words import error_unit, listed, number, quantity, span
 from analytics.selection.mechanism import Screening
 from analytics.sensor.panel import FLAGS, MEAN
 from analytics.sensor.saved import Sensor
-from analytics.studies.regression.figures import target_title, titled
+from analytics.studies.regression.figures import error_title, target_title, titled
 from analytics.studies.virtual_gauge.trial import Trial
 
 SENSOR = "Sensor"
 CLOSE_UP_ROWS = 300
+SLOW_PARTS = 25
 
 
 def report(trial: Trial, sensor: Sensor, screening: Screening) -> Result:
@@ -109,6 +111,14 @@ def _add_charts(result: Result, trial: Trial) -> None:
     result.add_figure(
         "held_out", "Sensor against measurement, held-out rows", against_time(slice(None))
     )
+    errors = pd.Series(np.where(trial.healthy, estimates.estimate - trial.measured, np.nan))
+    rows = max(1, len(log) // SLOW_PARTS)
+    slow = {SENSOR: errors.rolling(rows, min_periods=(rows + 1) // 2, center=True).mean()}
+    chart = charts.time_lines(
+        log.clock, log.time, slow, error_title(result, "Estimated − measured")
+    )
+    note = f"The mean over {span(log.clock, rows * log.step)}: the error that does not average out."
+    result.add_figure("slow_error", "Slow error", chart, note)
     # The stretch is the one in which the target is liveliest, whatever the sensor made of it.
     length = max(CLOSE_UP_ROWS, 0 if log.clock.kind == "rows" else round(900 / log.step))
     sound = np.where(trial.healthy, trial.measured, np.nan)

@@ -1,0 +1,94 @@
+"""Filling, scoring and comparing."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analytics.logs.cleaning.readings import measured
+from analytics.logs.facts import Facts
+from analytics.logs.log import Period
+from analytics.sensor.filling import fill
+from analytics.sensor.quick import quick_sensor
+from analytics.sensor.saved import load_sensor
+from analytics.sensor.scoring import compare, score_log
+
+OUTAGE = slice(1500, 2850)
+
+
+@pytest.fixture(scope="module")
+def outage(later):
+    return [Period(start=later.time[OUTAGE][0], end=later.time[OUTAGE][-1])]
+
+
+@pytest.fixture(scope="module")
+def dead(later, spoil):
+    for role in ("mixture_density", "concentration", "production"):
+        later = spoil(later, role, OUTAGE, np.nan)
+    return later
+
+
+def test_three_filled_hours_come_within_two_percent_of_the_true_volume(sensor, dead, dredger):
+    filled = fill(sensor, dead)
+    true = dredger.truth["production"].to_numpy()[-len(dead) :]
+    assert np.nansum(filled.log.values("production")[OUTAGE]) == pytest.approx(
+        true[OUTAGE].sum(), rel=0.02
+    )
+
+
+def test_filled_rows_are_marked_and_good_readings_are_left_alone(sensor, later, outage):
+    filled, gauge = fill(sensor, later, faults=outage), measured(later, "concentration")
+    assert np.array_equal(filled.estimated, later.within(outage) | np.isnan(gauge))
+    assert np.array_equal(filled.log.within(filled.periods), filled.estimated)
+    assert np.array_equal(filled.values[~filled.estimated], gauge[~filled.estimated])
+    assert (filled.lower < filled.values)[filled.estimated].all()
+
+
+def test_filled_density_concentration_and_production_agree(sensor, dead, dredger):
+    log, vessel = fill(sensor, dead).log.rows(OUTAGE), dredger.vessel
+    share = log.values("concentration") / 100
+    density = vessel.water_density + share * (vessel.soil_density - vessel.water_density)
+    assert log.values("mixture_density") == pytest.approx(density, abs=1e-3)
+    assert np.nanmedian(np.abs(log.values("production") - share * log.values("flow"))) < 1
+
+
+@pytest.mark.parametrize("side", [slice(0, OUTAGE.start), slice(OUTAGE.stop, None)])
+def test_the_good_readings_on_either_side_pull_the_filling(sensor, later, outage, side):
+    channel, values = later.channel("concentration"), later.values("concentration").copy()
+    values[side] *= 1.1
+    plain, pulled = (
+        fill(sensor, log, faults=outage).values[OUTAGE].mean()
+        for log in (later, later.with_channel(channel, values))
+    )
+    assert 1.02 < pulled / plain < 1.08
+
+
+def test_a_quick_sensor_fills_an_outage_from_the_same_log(dead, outage, truth):
+    sensor = quick_sensor(dead, Facts(), outage)
+    assert sensor.verdict == "fit for use"
+    assert np.abs(fill(sensor, dead, faults=outage).values - truth)[OUTAGE].mean() < 1
+
+
+def test_only_rows_that_it_did_not_learn_from_are_scored(sensor, dredger, training, later):
+    scored, gauge = score_log(sensor, dredger.log), measured(later, "concentration")
+    error = sensor.estimate(dredger.log, len(training)).estimate - gauge
+    assert scored.rows == sum(day.rows for day in scored.days) == np.isfinite(gauge).sum()
+    assert (scored.mae, scored.bias) == pytest.approx((np.nanmean(abs(error)), np.nanmean(error)))
+    assert score_log(sensor, training).rows == 0
+
+
+def test_a_log_without_a_gauge_has_no_score(sensor, without_gauge):
+    assert score_log(sensor, without_gauge).mae is None
+
+
+def test_a_new_version_is_better_only_if_it_wins_on_rows_new_to_both(
+    study, training, output, sensor
+):
+    predictions = pd.read_csv(io.StringIO(output.predictions.to_csv(index=False)))
+    crude = load_sensor(study(training.rows(slice(2000)), inputs=["cutter_power"]).model)
+    won = compare(crude, training, predictions)
+    assert (won.better, won.rows) == (True, len(predictions))
+    assert won.new_mae == pytest.approx(output.result.headline["mae"])
+    assert not compare(crude, training, predictions.assign(Sensor=99.0)).better
+    assert compare(sensor, training, predictions).rows == 0
