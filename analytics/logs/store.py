@@ -3,6 +3,7 @@
 import hashlib
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -81,8 +82,8 @@ def read_rows(path: Path, names: Sequence[str], rows: slice) -> dict[str, Floats
     with _opened(path) as file:
         start, stop, _ = rows.indices(file.metadata.num_rows)
         size = file.metadata.row_group(0).num_rows
-        positions = {name: at for at, name in enumerate(file.schema.names)}
-        table = file.reader.read_row_groups(
+        positions = {name: at for at, name in enumerate(file.schema_arrow.names)}
+        table = file.read_row_groups(
             range(start // size, -(-stop // size)), [positions[name] for name in names]
         )
     table = table.slice(start % size, max(stop - start, 0))
@@ -163,7 +164,7 @@ class StoredColumns(Mapping[str, Floats]):
 
     def _read(self, position: int) -> Floats:
         with _opened(self.path) as file:
-            values = _floats(file.reader.read_column(position))
+            values = _floats(file.read_column(position))
         values.flags.writeable = False
         return values
 
@@ -193,10 +194,13 @@ class _Cache:
 _cache = _Cache()
 
 
-def _opened(path: Path) -> pq.ParquetFile:
+def _opened(path: Path) -> "closing[pq.ParquetReader]":
+    """A ParquetFile would first index every column's name, for each column that is read."""
     status = path.stat()
     footer = _footer(path.resolve(), (status.st_ino, status.st_size, status.st_mtime_ns))
-    return pq.ParquetFile(path, metadata=footer, pre_buffer=False)
+    reader = pq.ParquetReader()
+    reader.open(str(path), metadata=footer, pre_buffer=False)
+    return closing(reader)
 
 
 @lru_cache(maxsize=4)
