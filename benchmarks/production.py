@@ -172,6 +172,12 @@ def trial_logs(folder: Path, scratch: Path) -> None:
         ["vessel", "plain sum, %", "volume, %", "swings, %", "dredging hours, %"],
         ([name, *errors(log, truth.loc[log.clock.stamps(log.time)])] for name, log in logs.items()),
     )
+    fourth = logs["a, day 4"]
+    faults, true = find_faults(fourth, Facts()), truth.loc[fourth.clock.stamps(fourth.time)]
+    out = fourth.within(fault for fault in faults if fault.is_outage)
+    filled = study("production", fourth).headline["filled_m3"]
+    passed = np.diff(true.volume)[out[:-1] & (np.diff(fourth.time) < 1.5 * fourth.step)].sum()
+    print_table(["day 4 outages: filled, m³", "true, m³"], [[filled, passed]])
     shown = ("kind", "from", "until", "shown_by", "misstated_m3")
     print_table(
         ["vessel", *shown],

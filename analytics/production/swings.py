@@ -5,7 +5,7 @@ import numpy as np
 from analytics.arrays import Floats, Indices
 from analytics.logs.log import Log
 from analytics.production.signals import despiked, interpolated, row_seconds
-from analytics.production.states import readings
+from analytics.production.states import PAUSE, readings
 
 SWING_SOURCES = ("swing_angle", "swing_distance", "heading", "swing_speed", "carriage_travel")
 # A turn counts once the dredger has come back this share of its usual swing,
@@ -78,7 +78,10 @@ def _turns(log: Log, position: Floats) -> Indices:
         a + np.argmax(np.abs(position[a : b + 1] - position[b]) < least / 15)
         for a, b in zip([0, *turns], turns, strict=False)
     ]
-    return np.array(arrivals, dtype=int)
+    # A turn at the very edge of a gap was made while the logger was down.
+    gaps = np.flatnonzero(np.diff(log.time) - row_seconds(log)[:-1] > PAUSE)
+    unseen = np.isin(turns, gaps[:, None] + np.arange(-every, every + 2))
+    return np.array(arrivals, dtype=int)[~unseen]
 
 
 def _carriage_moves(log: Log, travel: Floats) -> tuple[Indices, Floats]:

@@ -44,6 +44,12 @@ def test_any_one_of_four_channels_counts_the_swings(run, role):
     assert len(swing_ends(only(run.log, role))) == pytest.approx(run.truth.swings.max(), abs=2)
 
 
+def test_swings_made_while_the_logger_was_down_are_not_counted(run):
+    logged = np.flatnonzero(np.arange(len(run.log)) % 500 < 400)
+    seen = np.diff(run.truth.swings.to_numpy()[logged])[np.diff(logged) == 1].sum()
+    assert len(swing_ends(run.log.rows(logged))) == pytest.approx(seen, rel=0.025)
+
+
 def test_a_heading_may_swing_through_north(run):
     log = only(run.log, "heading")
     northerly = (run.log.values("swing_angle") % 360).round()
