@@ -26,6 +26,7 @@ LEAST_SKILL = 0.05
 FIT_ERROR, FIT_BIAS, FIT_COVERAGE = 1 / 3, 0.05, 0.8
 LEAST_WEIGHT = 0.04
 BLOCKS = 12
+SPIKE = 12.0
 DRIFT_BLOCKS = 4
 DRAWS = 60
 
@@ -131,6 +132,8 @@ def _steady_weights(errors: Mapping[str, Floats]) -> dict[str, float]:
     from scipy.optimize import nnls
 
     table = np.column_stack(list(errors.values()))
+    # A reading far from every candidate is a spike, and says nothing of which is better.
+    table = table[np.abs(table).min(axis=1) <= SPIKE * np.abs(table).mean(axis=0).min()]
     table /= np.sqrt(np.mean(table**2, axis=0).min()) or 1.0
     blocks = np.array([part.T @ part for part in np.array_split(table, BLOCKS)]) / len(table)
     shares = np.zeros(len(errors))

@@ -14,6 +14,8 @@ from analytics.sensor.members import Effort, members_for
 from analytics.sensor.panel import Panel, PanelSpec, line_of, model_inputs, unrolled
 
 FEWEST_ROWS = 20
+# In median errors.
+SPIKE = 8.0
 # For a thousand rows.
 BORROWED_PENALTIES = {"law": 1.0, "zero": 100.0, "level": 100.0, "change": 1.0}
 
@@ -57,6 +59,8 @@ def train_panel(
     arrays = {"centre": centre, "scale": scale}
     table = Panel(spec, arrays).standardised(table, absent)
 
+    if features.laws:
+        wanted = _without_spikes(table, wanted)
     sums = Sums.of(table, wanted)
     arrays |= fit_reserves(sums, features.columns, len(features.habits), every_loss)
     if features.laws:
@@ -78,6 +82,15 @@ def train_panel(
             weights = member.model.fit(examples, seed * len(spec.members) + index).weights
             arrays |= {member.prefix + key: array for key, array in weights.items()}
     return Panel(spec, arrays)
+
+
+def _without_spikes(table: Floats, wanted: Floats) -> Floats:
+    """Where the laws hold, a reading far from all of them is the gauge's own slip."""
+    columns = table.shape[1]
+    slopes = Sums.of(table, wanted).fit(np.ones(columns, dtype=bool), np.full(columns, 0.01))[0]
+    residual = wanted - table @ slopes[:-1] - slopes[-1]
+    limit = SPIKE * np.median(np.abs(residual))
+    return np.asarray(wanted - residual + residual.clip(-limit, limit))
 
 
 def _adjusted(slopes: Floats, features: Features, table: Floats, wanted: Floats) -> Floats:
