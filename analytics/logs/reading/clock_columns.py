@@ -86,7 +86,7 @@ def sample_numbers(column: Column, report: FileReading) -> Floats:
     decimal = SIGNS[report.decimal or "point"]
     cells = (tidy(cell.removesuffix(column.suffix)) for cell in column.sample)
     numbers = np.array([parse_number(cell, decimal) for cell in cells], dtype=float)
-    return numbers[np.isfinite(numbers)]
+    return np.asarray(numbers[np.isfinite(numbers)])
 
 
 def _merit(clock: ClockColumns) -> tuple[bool, int, int, bool, int]:

@@ -138,7 +138,9 @@ def _take_batch(intake: Intake, batch: Batch, spool: Spool) -> None:
         unreadable[column] = np.isinf(values[at]) | unreadable.get(column, False)
     # Every NaN gets the same bits, as rows and logs are compared by their hashes.
     values.flat[holes] = np.nan
-    usable = rows_of_data(intake.table, batch, clock, finite.any(axis=0), unreadable.values())
+    usable = rows_of_data(
+        intake.table, batch, clock, np.asarray(finite.any(axis=0)), unreadable.values()
+    )
     intake.numbers += len(batch.lines) - np.bincount(
         holes // len(batch.lines), minlength=len(values)
     )

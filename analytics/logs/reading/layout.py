@@ -141,7 +141,8 @@ class _Shape:
                 if self.naming(row) >= best_naming:
                     best_naming = self.naming(row)
                     runs.append([])
-        return next(iter(max(runs, key=len)), None)
+        longest = max(runs, key=len)
+        return longest[0] if longest else None
 
     def header_above(self, start: int) -> int | None:
         """Of rows that name the columns equally well the last, unless all could be units."""

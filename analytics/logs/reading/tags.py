@@ -118,7 +118,7 @@ def find_tags(columns: Sequence[Column], distinct_times: int, name: str) -> Tags
                 ' Name the one to read "Value", or export one column for each channel.'
             )
         value = value or numbers[0]
-    return Tags(value, _Words(tag), quality and _Words(quality), unit and _Words(unit))
+    return Tags(value, _Words(tag), *(_Words(c) if c else None for c in (quality, unit)))
 
 
 def _names_share_times(tag: Column, distinct_times: int) -> bool:

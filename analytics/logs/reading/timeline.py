@@ -57,7 +57,7 @@ def _unwrapped(time: Floats, cycle: float) -> Floats:
     """A step well back is into the next day; only a leap of nearly a day is into the last."""
     steps = np.diff(time, prepend=time[:1]) / cycle
     days = np.cumsum((steps < -0.1).astype(int) - (steps > 0.98))
-    return np.round(time + days * cycle, 6)
+    return np.asarray(np.round(time + days * cycle, 6))
 
 
 def _drop_strays(part: Part, lines: Indices) -> None:

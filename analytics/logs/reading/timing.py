@@ -94,7 +94,7 @@ def _times(intake: Intake, order: DateOrder | None) -> tuple[Floats, Clock]:
             return time, Clock(kind="seconds")
         if (offsets := intake.stamps.offsets()) is not None:
             # A stamp that has lost its offset is taken to have the usual one.
-            time = time - np.nan_to_num(offsets, nan=np.nanmedian(offsets))
+            time = time - np.nan_to_num(offsets, nan=float(np.nanmedian(offsets)))
             zone = intake.table.zone or zone_of_offsets(offsets)
     return np.round(time, 6, out=time), Clock(kind="dates", zone=zone)
 
