@@ -1,7 +1,9 @@
 """Runs a study's fits side by side in local processes."""
 
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Iterable, Iterator, Mapping, MutableSequence
 from concurrent.futures import FIRST_EXCEPTION, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -74,7 +76,15 @@ def _start(fractions: MutableSequence[float], preload: Iterable[str]) -> None:
     global _fractions
     _fractions = fractions
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     prepare_worker(preload)
+
+
+def _end_with_parent() -> None:
+    """A command that is killed cannot stop its workers, which would wait for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run(fit: Fit, data: StudyData, slot: int) -> bytes:

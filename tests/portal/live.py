@@ -35,7 +35,8 @@ class LivePortal:
     """Keyword arguments are CUTTERHEAD_* settings. Use it in a `with`, which stops it."""
 
     def __init__(self, folder, *arguments, **settings):
-        self.data_dir = folder / "portal"
+        # Users' folders have such names, and the broker's address is made from it.
+        self.data_dir = folder / "portal; 100% 数据"
         self.output = folder / "portal.log"
         self.arguments = arguments or ("--workers", "1")
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("CUTTERHEAD_")}
@@ -69,7 +70,7 @@ class LivePortal:
 
     @property
     def log(self):
-        return self.output.read_text()
+        return self.output.read_text(errors="replace")
 
     def workers(self):
         """Oldest first, so at the start the one kept for quick jobs comes before the others."""
@@ -113,6 +114,14 @@ def watched_page(url):
         yield page
         browser.close()
     assert problems == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
 
 
 def charts_drawn(page):

@@ -6,15 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from analytics.logs.simulator import simulate, write_csv
-from tests.portal.live import PASSWORD, charts_drawn
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
+from tests.portal.live import PASSWORD, charts_drawn, follow, press
 
 
 def test_an_engineer_signs_in_uploads_trains_and_reads_the_charts(portal, page, tmp_path):
