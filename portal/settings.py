@@ -4,7 +4,7 @@ from datetime import timedelta
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import platformdirs
 import psutil
@@ -129,8 +129,8 @@ MAX_PROJECT_BYTES = whole_number("MAX_PROJECT_BYTES", 200 * 10**9)
 UPLOAD_CHUNK_BYTES = whole_number("UPLOAD_CHUNK_BYTES", 4 * 2**20)
 
 # Jobs
-CELERY_BROKER_URL = (
-    url("BROKER_URL", ("redis", "rediss")) or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
+CELERY_BROKER_URL = url("BROKER_URL", ("redis", "rediss")) or (
+    f"sqla+sqlite:///{quote(DATA_DIR.as_posix(), safe='/:')}/broker.sqlite3"
 )
 WORKER_MEMORY_MB = whole_number("WORKER_MEMORY_MB", psutil.virtual_memory().total * 3 // 2**22)
 WORKER_LOST_AFTER = timedelta(seconds=whole_number("WORKER_LOST_SECONDS", 45))

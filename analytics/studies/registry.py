@@ -1,7 +1,6 @@
 """Every study, by kind. A module is imported only when its study is asked for."""
 
 import importlib
-from importlib.util import find_spec
 from typing import Any
 
 from analytics.errors import InputError
@@ -32,4 +31,4 @@ def get_study(kind: str) -> Study[Any]:
 
 
 def all_studies() -> list[Study[Any]]:
-    return [get_study(k) for k, m in STUDIES.items() if find_spec(f"analytics.studies.{m}")]
+    return [get_study(kind) for kind in STUDIES]

@@ -1,6 +1,5 @@
 """What a woken worker does: claim the job whose turn it is, run it, and look for another."""
 
-import errno
 import logging
 from typing import cast
 
@@ -16,6 +15,8 @@ from portal.jobs.work import Stopped, Work
 
 OUT_OF_MEMORY = "It ran out of memory. Try fewer channels or a shorter log."
 DISK_FULL = "The portal's disk is full. Free some space, then run it again."
+# As the system, pyarrow, PostgreSQL and SQLite say it, each in an error of its own kind.
+NO_ROOM = ("No space left", "quota exceeded", "disk is full", "not enough space")
 
 logger = logging.getLogger(__name__)
 
@@ -87,7 +88,7 @@ def _account_for(job: Job, error: Exception) -> None:
     # torch reports a failed allocation as a RuntimeError.
     if isinstance(error, MemoryError) or "DefaultCPUAllocator" in str(error):
         fail(job, OUT_OF_MEMORY)
-    elif getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+    elif any(words in str(error) for words in NO_ROOM):
         fail(job, DISK_FULL)
     elif isinstance(error, OperationalError | InterfaceError | OSError):
         interrupt(job, "The worker could not reach the database or the stored files.")

@@ -5,13 +5,9 @@ import multiprocessing
 import os
 import signal
 import threading
-from contextlib import suppress
 
 import django
 import psutil
-
-# Fits give way to the web server and to quick jobs, so pages stay fast while every core trains.
-FIT_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)
 
 logger = logging.getLogger(__name__)
 
@@ -21,8 +17,7 @@ def main(name: str, quick_only: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     if not quick_only:
-        with suppress(psutil.AccessDenied):
-            psutil.Process().nice(FIT_PRIORITY)
+        _give_way()
     django.setup()
     _consume(name, quick_only)
 
@@ -60,6 +55,12 @@ def _consume(name: str, quick_only: bool) -> None:
         without_gossip=True,
         without_heartbeat=True,
     ).start()
+
+
+def _give_way() -> None:
+    """To the web server and to quick jobs, so that pages stay fast while every core trains."""
+    own = psutil.Process()
+    own.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", own.nice() + 5))
 
 
 def _end_with_supervisor() -> None:
