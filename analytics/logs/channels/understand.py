@@ -81,12 +81,14 @@ def _claims(log: Log, channel: Channel, correction: Correction, is_dqm: bool) ->
 
     found = headers.matches(channel.name)
     if correction.role:
-        _check(channel.name, correction.role, correction.unit)
+        check_correction(channel.name, correction.role, correction.unit)
         found = [headers.Match(correction.role, found[0].unit if found else "", (-1, 0))]
     if not found:
         return [Suggestion(channel=plain, reason="Its header names nothing that Cutterhead knows.")]
 
-    evidence = Evidence.of(log.columns[channel.name])
+    values = log.columns[channel.name]
+    # What is worked out from a dead gauge lies far below zero, and says nothing of the channel.
+    evidence = Evidence.of(values[values > 0] if ROLES[found[0].role].gauge else values)
     weighed = [
         weigh(
             plain.model_copy(update={"role": match.role, "unit": plain.unit or match.unit}),
@@ -104,7 +106,7 @@ def _claims(log: Log, channel: Channel, correction: Correction, is_dqm: bool) ->
     return [*accepted, Suggestion(channel=plain, reason=weighed[0].reason)]
 
 
-def _check(name: str, role: str, unit: str | None) -> None:
+def check_correction(name: str, role: str, unit: str | None) -> None:
     if role not in ROLES:
         raise InputError(f'"{name}": there is no role "{role}". The roles are: {", ".join(ROLES)}.')
     if unit and ROLES[role].unit and conversion(unit, ROLES[role].unit) is None:

@@ -50,3 +50,8 @@ def test_a_stopped_pump_does_not_settle_the_vacuums_sign():
 def test_a_dredgers_ranges_delete_nothing_in_another_plant():
     log = understand(log_of({"Density (t/m3)": [1.5] * 50 + [3.1]}))
     assert np.isfinite(measured(log, "mixture_density")).all()
+
+
+def test_hours_of_a_dead_gauge_do_not_cost_a_channel_its_role():
+    log = log_of({"Concentration (%)": [25.0] * 70 + [-124.2] * 30})
+    assert understand(log).channels[0].role == "concentration"
