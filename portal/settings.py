@@ -31,6 +31,8 @@ INSTALLED_APPS = [
     "portal.trash",
     "portal.reports",
     "portal.dashboards",
+    "portal.sensors",
+    "portal.api",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -39,6 +41,7 @@ INSTALLED_APPS = [
     "axes",
     "csp",
     "django_htmx",
+    "ninja",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -147,6 +150,7 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+API_REQUESTS_PER_MINUTE = whole_number("API_REQUESTS_PER_MINUTE", 3000)
 SESSION_COOKIE_NAME = "cutterhead_session"
 CSRF_COOKIE_NAME = "cutterhead_csrf"
 CONTENT_SECURITY_POLICY = {

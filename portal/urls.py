@@ -15,4 +15,6 @@ urlpatterns = [
     path("", include("portal.trash.urls")),
     path("", include("portal.reports.urls")),
     path("", include("portal.dashboards.urls")),
+    path("", include("portal.sensors.urls")),
+    path("", include("portal.api.urls")),
 ]

@@ -14,9 +14,11 @@ from analytics.studies.registry import get_study
 from portal.dashboards.models import DelayNote, Survey
 from portal.datasets.models import Dataset, LogVersion
 from portal.datasets.moments import moment_text
+from portal.files import read
 from portal.jobs.lifecycle import cancel
 from portal.jobs.models import State
 from portal.projects.models import Assignment
+from portal.sensors.versions import gauge_model
 from portal.studies.models import Run
 from portal.studies.runs import start_run
 
@@ -43,7 +45,7 @@ def study_version(version: LogVersion, **_: Any) -> None:
             "surveys": _written(Survey.objects.all(), version),
             "delay_notes": _written(DelayNote.objects.all(), version),
         }
-        _ensure_run(version, PRODUCTION, options)
+        _ensure_run(version, PRODUCTION, options, gauge_model(version.dataset.assignment))
 
 
 def study_vessel(assignment: Assignment, **_: Any) -> None:
@@ -64,14 +66,19 @@ def remove_replaced() -> None:
     automatic_runs().filter(Exists(newer)).delete()
 
 
-def _ensure_run(version: LogVersion, kind: str, options: dict[str, Any]) -> None:
+def _ensure_run(
+    version: LogVersion, kind: str, options: dict[str, Any], model: bytes | None = None
+) -> None:
     facts = version.dataset.assignment.facts(get_study(kind).options)
     last = automatic_runs().filter(dataset=version.dataset, kind=kind).first()
-    if last and (last.version, last.options, last.facts) == (version, options, facts):
+    if last and last.job.state == State.CANCELLED:  # as when its project was in the trash
+        last = None
+    same = last and (last.version, last.options, last.facts) == (version, options, facts)
+    if last and same and (read(last.model_file) if last.model_file else None) == model:
         return
     if last and last.job.active:
         cancel(last.job)
-    start_run(version, kind, options, user=None)
+    start_run(version, kind, options, user=None, model=model)
 
 
 def _written(stretches: QuerySet[Survey] | QuerySet[DelayNote], version: LogVersion) -> str:

@@ -20,6 +20,7 @@ from portal.dashboards.standing import Standing, standings
 from portal.jobs.models import Job
 from portal.projects.access import project_page, reach, visible
 from portal.projects.models import Assignment, Project
+from portal.sensors.summary import summary_of
 from portal.studies.models import Run
 
 LATEST = 8
@@ -41,6 +42,7 @@ def vessel(request: Request, pk: int) -> HttpResponse:
     context = _board([standing], runs) | {
         "assignment": assignment,
         "standing": standing,
+        "virtual_gauge": summary_of(assignment),
         "datasets": standing.logs,
         "surveys": _compared(surveys, standing.book),
         "notes": visible(request.user, DelayNote).filter(assignment=assignment),

@@ -1,0 +1,1 @@
+"""The API's operations, a module to each kind of thing."""
