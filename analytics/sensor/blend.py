@@ -97,16 +97,17 @@ def fit_blend(opinions: Opinions, measured: Floats) -> Blend:
     """The rows are in time order, and all were measured."""
     errors = {name: estimate - measured for name, estimate in opinions.estimates.items()}
     weights = _steady_weights(errors)
-    if has_skill(weighted(errors, weights), errors[MEAN]):
+    blended = weighted(errors, weights)
+    if _clearly_better(blended, errors[MEAN]) and _share(blended, errors[MEAN]) < 1 - LEAST_SKILL:
         return Blend(weights=weights).calibrated(opinions, measured)
     return best_baseline(opinions, measured)
 
 
 def best_baseline(opinions: Opinions, measured: Floats) -> Blend:
     """The training mean, unless ridge or trees beat it by more than luck."""
-    losses = {n: (e - measured) ** 2 for n, e in opinions.estimates.items() if n in BASELINES}
-    best = min(losses, key=lambda name: losses[name].mean())
-    name = best if gain(losses[best], losses[MEAN]).is_clear else MEAN
+    errors = {n: each - measured for n, each in opinions.estimates.items() if n in BASELINES}
+    best = min(errors, key=lambda name: np.square(errors[name]).mean())
+    name = best if _clearly_better(errors[best], errors[MEAN]) else MEAN
     return Blend(weights={name: 1.0}, skilled=False).calibrated(opinions, measured)
 
 
@@ -114,17 +115,25 @@ def judge(blend: Blend, opinions: Opinions, measured: Floats) -> Verdict:
     """On rows that had no part in the blend."""
     estimates = blend.apply(opinions)
     errors, errors_of_mean = estimates.estimate - measured, opinions.estimates[MEAN] - measured
-    share = np.linalg.norm(errors) / (np.linalg.norm(errors_of_mean) or 1.0)
+    share = _share(errors, errors_of_mean)
     if not blend.skilled or share > 1 - LEAST_SKILL:
         return "no skill"
-    unbiased = abs(errors.mean()) <= FIT_BIAS * np.abs(measured).mean() or share < FIT_BIAS
+    unbiased = abs(errors.mean()) <= FIT_BIAS * np.sqrt(np.mean(measured**2))
     covered = estimates.cover(measured).mean() >= FIT_COVERAGE
     return "fit for use" if share <= FIT_ERROR and unbiased and covered else "indicative"
 
 
-def has_skill(errors: Floats, errors_of_mean: Floats) -> bool:
-    better = gain(errors**2, errors_of_mean**2)
-    return better.is_clear and better.value > (1 - (1 - LEAST_SKILL) ** 2) * better.reference
+def _share(errors: Floats, errors_of_mean: Floats) -> float:
+    """One RMSE over the other, with no single wild reading deciding it."""
+    limit = 2 * np.quantile(np.abs(errors_of_mean), 0.99)
+    own, reference = (np.linalg.norm(each.clip(-limit, limit)) for each in (errors, errors_of_mean))
+    return float(own / reference) if reference else 1.0
+
+
+def _clearly_better(errors: Floats, errors_of_mean: Floats) -> bool:
+    # The test is of a ratio, which without a common floor would hang on a good model's rare slips.
+    floor = np.mean(errors_of_mean**2)
+    return gain(errors**2 + floor, errors_of_mean**2 + floor).is_clear
 
 
 def _steady_weights(errors: Mapping[str, Floats]) -> dict[str, float]:

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from analytics.arrays import Floats
+from analytics.errors import InputError
 from analytics.logs.cleaning.readings import measured
 from analytics.logs.log import Log
 from analytics.selection.mechanism import Screening, screen
@@ -16,6 +17,7 @@ from analytics.sensor.laws import PUMPS, named_laws
 # So few are all kept: the ridge's penalty deals with the useless ones.
 FEW = 12
 MOST_INPUTS = 21
+MOST_GIVEN = 48
 MOST_COMPANIONS = 7
 LEADERS = 12
 MOST_ROWS = 60_000
@@ -33,6 +35,11 @@ def choose_inputs(
 ) -> Screening:
     """`log` holds the training rows only. `inputs`, if given, are taken as they are."""
     screening = screen(log, target, inputs=inputs, ignore=ignore)
+    if len(inputs) > MOST_GIVEN:
+        raise InputError(
+            f"A sensor reads at most {MOST_GIVEN} inputs, and {len(inputs)} were asked for. "
+            "Name fewer, or leave the choice to the study."
+        )
     if inputs:
         return screening
     # Two pumps on one throttle turn alike, but each law needs its own pump's speed.

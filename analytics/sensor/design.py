@@ -10,6 +10,7 @@ from analytics.arrays import Floats, Indices
 from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.log import Log
 from analytics.models.windows import spaced_offsets, thinned
+from analytics.production.signals import bridged
 from analytics.sensor.discovery import discover_laws
 from analytics.sensor.features import Features, Signals
 from analytics.sensor.inputs import Habits, read_inputs
@@ -90,7 +91,7 @@ def with_laws(
 
     quiet, level = _clear_water(laws, signals, share, rows)
     spread = float(share[rows].std())
-    standard = (share - level) / spread
+    standard = bridged(log, (share - level) / spread)
     fitted = []
     for law in laws:
         sound = ~np.any([signals.unusable[index][rows] for index in law.inputs], axis=0)
@@ -153,7 +154,9 @@ def _unnamed_laws(
     signals = features.signals(log.time, columns, np.arange(len(log)))
     rows = np.flatnonzero(np.isfinite(target))
     standard = (target - np.quantile(target[rows], 0.02)) / (target[rows].std() or 1.0)
-    return discover_laws(_evidence(features, signals, standard, rows), features.cleaning.names)
+    return discover_laws(
+        _evidence(features, signals, bridged(log, standard), rows), features.cleaning.names
+    )
 
 
 def _ages(log: Log, rows: int, count: int) -> tuple[float, ...]:

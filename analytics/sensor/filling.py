@@ -10,11 +10,11 @@ from analytics.gauge.reading import GAUGE_ROLES
 from analytics.logs.channels.derive import derive
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log, Period
-from analytics.production.signals import runs
 from analytics.sensor.agreement import counterpart, mixture_for
 from analytics.sensor.lesson import gauge_faults, healthy
 from analytics.sensor.saved import Sensor
 from analytics.sensor.scoring import estimates_for
+from analytics.series import runs
 
 # The sensor's slow error is judged in blocks of this many seconds, and forgets itself in so many.
 BLOCK = 600.0

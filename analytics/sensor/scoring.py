@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from analytics.arrays import Floats, Mask
 from analytics.errors import InputError
 from analytics.evaluation.metrics import score
+from analytics.logs.clock import DAY
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
-from analytics.production.calendar import DAY
 from analytics.results.words import counted, error_unit, quantity
 from analytics.sensor.agreement import counterpart, mixture_for
 from analytics.sensor.blend import Estimates

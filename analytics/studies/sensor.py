@@ -21,6 +21,7 @@ from analytics.studies.production_report.options import ProductionOptions
 from analytics.studies.study import Outcomes, Study, StudyOutput
 from analytics.studies.virtual_gauge.explanations import add_explanations
 from analytics.studies.virtual_gauge.fits import (
+    VALIDATED,
     CheckGauge,
     ChooseInputs,
     Train,
@@ -33,9 +34,7 @@ from analytics.studies.virtual_gauge.volumes import add_volumes
 
 CHOOSE = "Choosing inputs"
 CHECK_TRAINING, CHECK_ALL = "Checking the gauge in training", "Checking the gauge throughout"
-TRAIN, REFIT, VALIDATE = "Training", "Training on all rows", "Rolling validation"
-# The training rows are cut into five blocks, of which the last three are validated on.
-FOLDS = 3
+TRAIN, REFIT, VALIDATE = "Training", "Training on all rows", "Rolling validation, block"
 LONGEST_GAP = 64
 
 
@@ -102,10 +101,9 @@ class SensorStudy(Study[SensorOptions]):
 
         fits[TRAIN] = Train(lesson=lesson(CHECK_TRAINING), stop=stop, first=cut)
         fits[REFIT] = Train(lesson=lesson(CHECK_ALL), stop=rows)
-        for number in range(FOLDS, 0, -1):
-            block = (stop * (number + 1) // (FOLDS + 2), stop * (number + 2) // (FOLDS + 2))
-            fits[f"{VALIDATE} {number}"] = Validate(
-                lesson=lesson(CHECK_TRAINING), stop=block[0] - gap, block=block
+        for block in reversed(VALIDATED):
+            fits[f"{VALIDATE} {block + 1}"] = Validate(
+                lesson=lesson(CHECK_TRAINING), stop=stop, gap=gap, block=block
             )
         return fits
 
@@ -113,7 +111,7 @@ class SensorStudy(Study[SensorOptions]):
         target = resolve_target(data.log, options.target, self.default_target)
         held_out = data.log.rows(slice(-len(done[TRAIN].arrays["flag"]), None))
         faults = () if options.keep_faults else faults_of(done[CHECK_ALL])
-        folds = [done[f"{VALIDATE} {number + 1}"] for number in range(FOLDS)]
+        folds = [done[f"{VALIDATE} {block + 1}"] for block in VALIDATED]
         trial = Trial.of(held_out, target, faults, done[TRAIN], folds)
         committee = Committee.from_file(ModelFile.from_bytes(done[REFIT].model or b""))
         blend = trial.final_blend(committee.candidates)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from analytics.errors import InputError
-from analytics.evaluation.splits import Span
 from analytics.logs.facts import Facts
 from analytics.logs.log import Period
 from analytics.models.windows import thinned
@@ -14,6 +13,9 @@ from analytics.sensor.saved import load_sensor
 from analytics.studies.fit import Fit, Outcome, StudyData
 
 MOST_VALIDATION_ROWS = 10_000
+# The training rows are cut into so many blocks, and these are validated on.
+BLOCKS = 5
+VALIDATED = (2, 3, 4)
 
 
 class CheckGauge(Fit):
@@ -41,27 +43,29 @@ class ChooseInputs(Fit):
 
 
 class Validate(Fit):
-    """Every candidate's estimates of one block of rows, learnt from those before `stop`."""
+    """Every candidate's estimates of one block of the healthy rows, learnt from those before it."""
 
     lesson: Lesson
     stop: int
-    block: Span
+    gap: int
+    block: int
 
     def run(self, data: StudyData, progress: Progress) -> Outcome:
         start = load_sensor(data.model) if data.model else None
-        target = healthy(data.log.rows(slice(*self.block)), self.lesson.target, self.lesson.faults)
-        known = thinned(np.flatnonzero(np.isfinite(target)), MOST_VALIDATION_ROWS)
-        if not len(known):
+        target = healthy(data.log.rows(slice(self.stop)), self.lesson.target, self.lesson.faults)
+        block = np.array_split(np.flatnonzero(np.isfinite(target)), BLOCKS)[self.block]
+        if not len(rows := thinned(block, MOST_VALIDATION_ROWS)):
             return Outcome()
+        stop = max(0, int(rows[0]) - self.gap)
         try:
             committee = self.lesson.learn(
-                data.log, self.stop, start=start, every_loss=False, progress=progress
+                data.log, stop, start=start, every_loss=False, progress=progress
             )
         except InputError:
             # The later blocks have more to learn from.
             return Outcome()
-        opinions = committee.opinions(data.log, known + self.block[0])
-        return Outcome(arrays=opinions.to_arrays() | {"measured": target[known]})
+        opinions = committee.opinions(data.log, rows)
+        return Outcome(arrays=opinions.to_arrays() | {"measured": target[rows]})
 
 
 class Train(Fit):

@@ -97,6 +97,29 @@ def test_an_earlier_sensor_of_the_vessel_improves_a_short_log(study, output, lat
     assert helped.result.headline["mae_from_scratch"] == pytest.approx(alone.result.headline["mae"])
 
 
+def test_an_input_from_the_gauge_is_used_on_request_and_warned_of(study, training):
+    result = study(training, inputs=["mixture_density", "flow_velocity"]).result
+    assert result.headline["mae"] < 0.1
+    assert "derived from the target or its gauge" in result.findings[1]
+
+
+def test_the_laws_are_fitted_to_a_gauge_that_starts_late_and_is_logged_sparsely(
+    study, training, later, truth
+):
+    values = training.values("concentration").copy()
+    values[:2500] = values[::2] = np.nan
+    sparse = training.with_channel(training.channel("concentration"), values)
+    sensor = load_sensor(study(sparse).model)
+    assert np.abs(sensor.estimate(later).estimate - truth).mean() < 1
+
+
+def test_too_many_inputs_are_refused(study):
+    columns = np.random.default_rng(0).normal(size=(61, 300))
+    log = log_of({f"c{index}": column for index, column in enumerate(columns)})
+    with pytest.raises(InputError, match="at most 48 inputs"):
+        study(log, target="c0", inputs=log.names[1:])
+
+
 def test_a_starting_sensor_of_another_target_is_refused(study, output, plant):
     with pytest.raises(InputError, match='estimates "Concentration'):
         study(plant, output.model, target="y")
