@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict
 from analytics.arrays import Array, Floats, Indices, Mask
 from analytics.errors import InputError
 from analytics.logs.clock import Clock
+from analytics.series import usual_step
 
 # A pause of more than this many usual steps is a gap.
 GAP_STEPS = 5
@@ -30,6 +31,8 @@ class Channel(BaseModel):
     # value * scale + offset is in the role's standard unit and sign.
     scale: float = 1.0
     offset: float = 0.0
+    # Where `unit` is a guess from the values: the unit that the file gave, or "" if none.
+    doubted_unit: str | None = None
     # The channels that this one was worked out from; empty for one that was logged.
     computed_from: tuple[str, ...] = ()
 
@@ -77,9 +80,7 @@ class Log:
     @cached_property
     def step(self) -> float:
         """The usual time between rows."""
-        steps = np.diff(self.time)
-        steps = steps[steps > 0]
-        return float(np.median(steps)) if len(steps) else 1.0
+        return usual_step(self.time)
 
     def segments(self, longest_pause: float | None = None) -> list[slice]:
         """The runs of rows between gaps. A saved model passes the pause it was trained with."""

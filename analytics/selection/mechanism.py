@@ -9,6 +9,7 @@ from analytics.arrays import Floats, Indices
 from analytics.errors import InputError
 from analytics.logs.channels.roles import ROLES
 from analytics.logs.cleaning.readings import measured
+from analytics.logs.cleaning.steps import median_of_three
 from analytics.logs.log import Channel, Log
 from analytics.selection.derived import derived_channels
 from analytics.selection.sample import readings
@@ -20,6 +21,9 @@ IDLE_SHARE = 0.995
 # Two channels are one measurement if their values, and also their moves, correlate this well.
 TWIN_VALUES = 0.999
 TWIN_MOVES = 0.98
+# A counter rises on at least this many rows, and starts again only this seldom.
+COUNTER_RISES = 20
+COUNTER_RESTARTS = 0.002
 
 
 class Screening(BaseModel):
@@ -92,13 +96,13 @@ def _unhelpful(
         if channel.computed_from and not published:
             sources = " and ".join(f'"{name}"' for name in channel.computed_from)
             reasons[channel.name] = f"Redundant: computed from {sources}."
-        elif reason := _lifeless(values) or _counter(values):
+        elif reason := _lifeless(values) or _of_idle_pump(log, channel, rows):
             reasons[channel.name] = reason
+        elif not published and _is_counter(channel, values):
+            reasons[channel.name] = "A counter: it only ever rises."
         else:
             alive[channel.name] = values
-    if published:
-        return {name: why for name, why in reasons.items() if not why.startswith("A counter")}
-    return reasons | _twins(alive)
+    return reasons if published else reasons | _twins(log, alive)
 
 
 def _lifeless(values: Floats) -> str:
@@ -114,14 +118,32 @@ def _lifeless(values: Floats) -> str:
     return f"Idle: {usual:g} in {share:.1%} of the training rows." if share >= IDLE_SHARE else ""
 
 
-def _counter(values: Floats) -> str:
+def _of_idle_pump(log: Log, channel: Channel, rows: Indices) -> str:
+    """Both must be low: a speed of zero beside a working pressure is a dead speed sensor."""
+    pump = (channel.role or "").rpartition("_")[0]
+    speed = log.with_role(f"{pump}_speed") if "pump" in pump else None
+    if speed and _never_works(log, speed, rows) and _never_works(log, channel, rows):
+        return "Idle: its pump stands still in the training rows."
+    return ""
+
+
+def _never_works(log: Log, channel: Channel, rows: Indices) -> bool:
+    values = readings(log, channel.name, rows) * channel.scale + channel.offset
+    least = ROLES[channel.role or ""].usual_low
+    return bool(np.count_nonzero(values < least) > 100 * np.count_nonzero(values >= least))
+
+
+def _is_counter(channel: Channel, values: Floats) -> bool:
     """Row numbers, clocks and hour meters only tell the time, and later rows leave their range."""
-    moves = np.diff(values[np.isfinite(values)])
+    moves = np.diff(_tamed(values))
     rises, falls = np.count_nonzero(moves > 0), np.count_nonzero(moves < 0)
-    return "A counter: it only ever rises." if rises >= 20 and not falls else ""
+    return bool(
+        rises >= COUNTER_RISES and falls <= (0 if channel.role else COUNTER_RESTARTS * rises)
+    )
 
 
-def _twins(columns: dict[str, Floats]) -> dict[str, str]:
+def _twins(log: Log, columns: dict[str, Floats]) -> dict[str, str]:
+    """Two pumps on one throttle turn alike, yet channels with their own roles are both kept."""
     if len(columns) < 2:
         return {}
     names = list(columns)
@@ -129,7 +151,8 @@ def _twins(columns: dict[str, Floats]) -> dict[str, str]:
     alike = (_likeness(values) > TWIN_VALUES) & (_likeness(np.diff(values)) > TWIN_MOVES)
     reasons: dict[str, str] = {}
     for later, earlier in zip(*np.nonzero(np.tril(alike, -1)), strict=True):
-        if names[earlier] not in reasons:
+        roles = {log.channel(names[place]).role for place in (later, earlier)}
+        if names[earlier] not in reasons and (None in roles or roles == {"flow", "flow_velocity"}):
             reasons.setdefault(names[later], f'Redundant: it repeats "{names[earlier]}".')
     return reasons
 
@@ -137,9 +160,8 @@ def _twins(columns: dict[str, Floats]) -> dict[str, str]:
 def _tamed(values: Floats) -> Floats:
     """Without holes or spikes, which each of two twins has in its own places."""
     known = np.flatnonzero(np.isfinite(values))
-    filled = np.interp(np.arange(-2, len(values) + 2), known, values[known])
-    median: Floats = np.median(np.lib.stride_tricks.sliding_window_view(filled, 5), axis=1)
-    return median
+    filled = np.interp(np.arange(-1, len(values) + 1), known, values[known])
+    return median_of_three(filled[:-2], filled[1:-1], filled[2:])
 
 
 def _likeness(series: Floats) -> Floats:

@@ -76,7 +76,10 @@ def weigh(
         reason += f" Values of about {evidence.working:.4g} suggest {unit}."
     if sign < 0:
         reason += _NEGATIVE
-    channel = claimed.model_copy(update={"unit": unit, "scale": sign * factor})
+    # A density's size leaves no doubt about its unit.
+    doubted = stated if unit != stated and role.low <= 0 else None
+    settled = {"unit": unit, "scale": sign * factor, "doubted_unit": doubted}
+    channel = claimed.model_copy(update=settled)
     # A channel that never ran gives way to one that did.
     idle = not evidence.working and not role_is_sure
     return Suggestion(channel=channel, reason=reason, question=doubt, rank=(int(idle), *rank))

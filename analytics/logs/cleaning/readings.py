@@ -7,6 +7,7 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.logs.channels.roles import ROLES, is_dredger
+from analytics.logs.channels.units import conversion, known_unit
 from analytics.logs.cleaning.sentinels import is_code, sentinels_of
 from analytics.logs.log import Channel, Log
 
@@ -29,6 +30,33 @@ def within_limits(
     if high is not None:
         impossible |= values > high
     return np.where(impossible, np.nan, values).astype(float, copy=False)
+
+
+def converted(values: Floats, found: Channel, own: Channel) -> Floats:
+    """Another log's channel in the unit of `own`, the training log's.
+
+    Under the same header only a stated unit counts: a guess from an idle hour must change nothing.
+    """
+    if found.name != own.name:
+        factor, offset = found.scale / own.scale, (found.offset - own.offset) / own.scale
+    elif found.doubted_unit is None and found.unit not in ("", own.unit, own.doubted_unit):
+        factor, offset = _unit_factor(found, own), 0
+    else:
+        return values
+    return within_limits(values, None, None, sentinels_of(values)) * factor + offset
+
+
+def _unit_factor(found: Channel, own: Channel) -> float:
+    if found.role and found.role == own.role and own.unit:
+        return abs(found.scale / own.scale)
+    theirs, ours = known_unit(found.unit), known_unit(own.unit)
+    factor = conversion(theirs, ours) if theirs and ours else 1.0
+    if factor is None:
+        raise InputError(
+            f'"{found.name}" is in {theirs} here, but the model was trained on {ours}. '
+            "Convert its values, or correct its unit."
+        )
+    return factor
 
 
 def possible(log: Log, channel: Channel) -> Floats:

@@ -12,7 +12,7 @@ from analytics.errors import InputError
 from analytics.logs.channels.roles import ROLES
 from analytics.logs.cleaning import steps
 from analytics.logs.cleaning.features import Feature, features_of
-from analytics.logs.cleaning.readings import physical_range, within_limits
+from analytics.logs.cleaning.readings import converted, physical_range, within_limits
 from analytics.logs.cleaning.sentinels import sentinels_of
 from analytics.logs.log import GAP_STEPS, Channel, Log
 
@@ -49,15 +49,11 @@ class ChannelRule(BaseModel):
         return named or (log.with_role(role) if role and not ROLES[role].shared else None)
 
     def read(self, log: Log) -> Floats:
-        """Under its own header a channel is taken as logged, so no guess at its unit matters."""
-        found, own = self.find(log), self.channel
+        """This channel's values in another log, in this rule's unit."""
+        found = self.find(log)
         if found is None:
             return np.full(len(log), np.nan)
-        values = log.columns[found.name]
-        if found.name == own.name:
-            return values
-        values = within_limits(values, None, None, sentinels_of(values))
-        return (values * found.scale + found.offset - own.offset) / own.scale
+        return converted(log.columns[found.name], found, self.channel)
 
 
 class Cleaning(BaseModel):

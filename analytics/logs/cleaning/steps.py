@@ -92,14 +92,17 @@ def smoothed(values: Floats, first: Indices, window: int, *, centred: bool = Fal
     return total / count
 
 
+def median_of_three(before: Floats, values: Floats, after: Floats) -> Floats:
+    return np.maximum(np.minimum(before, after), np.minimum(np.maximum(before, after), values))
+
+
 def largest_real_jump(values: Floats, first: Indices) -> float | None:
     """How far this channel can move in one row without being suspect; None if it never moves.
 
     A median of three keeps steps and drops spikes, so its moves are the real ones.
     """
     before, after = shifted(values, first, 1), shifted(values, first, -1)
-    median = np.maximum(np.minimum(before, after), np.minimum(np.maximum(before, after), values))
-    real = np.abs(np.diff(median))
+    real = np.abs(np.diff(median_of_three(before, values, after)))
     moves = np.abs(values - before)
     real, moves = real[real > 0], moves[moves > 0]
     if not len(real):

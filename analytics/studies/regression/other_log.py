@@ -2,7 +2,7 @@
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.logs.cleaning.readings import measured
+from analytics.logs.cleaning.readings import converted, measured
 from analytics.logs.cleaning.recipe import ChannelRule
 from analytics.logs.log import Channel, Log
 
@@ -18,7 +18,4 @@ def measured_in(other: Log, target: Channel) -> Floats:
     found = counterpart(target, other)
     if found is None:
         raise InputError(f'The test log has no channel for the target "{target.name}".')
-    values = measured(other, found.name)
-    if found.name == target.name:
-        return values
-    return (values * found.scale + found.offset - target.offset) / target.scale
+    return converted(measured(other, found.name), found, target)

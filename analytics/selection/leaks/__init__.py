@@ -1,0 +1,1 @@
+"""Telling, from values alone, the channels that are computed from another."""
