@@ -17,7 +17,7 @@ from pydantic import BaseModel
 
 from analytics.errors import InputError
 from analytics.logs.reading.options import size_text
-from portal.outages import DATABASE_ERRORS, DISK_FULL, S3_ERRORS, is_disk_full
+from portal.outages import DATABASE_ERRORS, S3_ERRORS, is_disk_full
 
 MOST_PROBLEMS = 10
 
@@ -61,7 +61,7 @@ def explain(request: HttpRequest, error: Any) -> HttpResponse:
             return refusal(400, "The request's body cannot be read.")
     logger.error("%s %s failed", request.method, request.path, exc_info=error)
     if is_disk_full(error):
-        return refusal(503, DISK_FULL)
+        return refusal(503, "The portal's disk is full.")
     if isinstance(error, (*DATABASE_ERRORS, *S3_ERRORS)):
         return refusal(503, "The portal's database or file store does not answer. Try again.")
     return refusal(500, "The portal has a fault, which has been logged.")
