@@ -26,8 +26,6 @@ class Check:
 
 def gauge_agreement(time: Floats, gauge: Floats, estimates: Estimates, unit: str) -> Check:
     recent, window = _last(time, GAUGE_SECONDS), duration(GAUGE_SECONDS)
-    if not np.isfinite(gauge).any():
-        return Check("unknown", "No gauge reading", "The rows hold no reading to compare with.")
     if not _spans(time, recent, GAUGE_SECONDS):
         return Check("unknown", "Too early to compare", f"It takes {window} of rows.")
     read = recent & np.isfinite(gauge)

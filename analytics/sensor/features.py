@@ -21,8 +21,9 @@ from analytics.sensor.zeroing import MEMORIES, SOIL, QuietSign, zero_of
 
 # The windows over a law's readings, in ticks either side of its delay.
 LAW_EDGES = np.array([-5.0, -3, -2, -1, 0, 1, 2, 3, 5, 9, 21, 81])
-# Standard deviations of the target, beyond which a law's reading is a start or a fault.
-READING_LIMITS = (-4.0, 10.0)
+# As shares above a law's water curve: what slurry and wear can do, and what only a fault can.
+LIKELY = (-0.3, 1.0)
+POSSIBLE = (-0.6, 1.6)
 LEAST_PACE = 0.2
 SHORTEST_GAP = 30.0  # s
 
@@ -42,7 +43,7 @@ class Signals:
 
     time: Floats
     inputs: list[Watched]
-    # Per input: missing, frozen, or a pump's speed while that pump alone stands still.
+    # Per input: missing, frozen, absurd by its law, or the speed of a pump that stands still.
     unusable: list[Mask]
     after_gap: Mask
     stopped: Mask
@@ -119,6 +120,11 @@ class Features(BaseModel):
         stopped = any_of(list(slow.values()), never) & ~moving
         for index in self.pump_speeds:
             unusable[index] = unusable[index] | slow[index]
+        for law in (law for law in self.laws if not law.spare):
+            excess = law.excess([each.values for each in inputs], self.usual)
+            explained = any_of([unusable[index] for index in sorted(law.inputs)], stopped)
+            absurd = ((excess < POSSIBLE[0]) | (excess > POSSIBLE[1])) & ~explained
+            unusable[law.instrument] = unusable[law.instrument] | absurd
 
         pace = 0 * time + 1
         if (flow := self.velocity) is not None:
@@ -160,12 +166,12 @@ class Features(BaseModel):
 
     def _law_columns(self, law: Law, signals: Signals, clear: Mask, rows: Indices) -> list[Floats]:
         """Its readings around its delay, less their zero; and that zero."""
-        reading = np.clip(law.reading(signals.values, self.usual), *READING_LIMITS)
-        reading = np.where(signals.stopped, 0.0, reading)
+        excess = np.clip(law.excess(signals.values, self.usual), *LIKELY)
+        reading = np.where(signals.stopped, 0.0, excess / law.gain)
         widths = np.where(signals.after_gap, self.reach, signals.seconds * signals.pace)
         near = np.maximum(law.delay + self.tick * LAW_EDGES[:-1], 0)
         windows = trailing_means(reading, widths, rows, near, near + self.tick * np.diff(LAW_EDGES))
-        unsound = any_of([signals.unusable[i] for i in sorted(law.inputs)], reading > SOIL)
+        unsound = any_of([signals.unusable[i] for i in sorted(law.inputs)], excess > SOIL)
         clear_seconds = np.where(clear & ~unsound, signals.seconds, 0.0)
         zero = zero_of(reading, clear_seconds, signals.time, rows)[:, None]
         return [windows - zero, zero]

@@ -58,6 +58,11 @@ class Law(BaseModel):
         return {*self.signal, self.speed, *flow, *self.linear}
 
     @property
+    def instrument(self) -> int:
+        """The input that it is a law of."""
+        return next(iter(self.signal))
+
+    @property
     def is_suction(self) -> bool:
         """Its `speed` is the flow's, not a pump's."""
         return self.name == SUCTION
@@ -76,12 +81,12 @@ class Law(BaseModel):
             terms += [affinity * excess, affinity * excess * excess]
         return terms
 
-    def reading(self, inputs: Sequence[Floats], usual: Sequence[float]) -> Floats:
-        """The concentration at the instrument, on the scale of the target that it was fitted to."""
+    def excess(self, inputs: Sequence[Floats], usual: Sequence[float]) -> Floats:
+        """The share by which the signal lies above the water curve: gain × concentration."""
         terms = zip(self.water, self.terms(inputs, usual), strict=True)
         water = np.maximum(sum(weight * term for weight, term in terms), 0.02 * self.water[0])
-        reading: Floats = (self.measured(inputs) / water - 1) / self.gain
-        return reading
+        excess: Floats = self.measured(inputs) / water - 1
+        return excess
 
 
 @dataclass(frozen=True)
@@ -171,7 +176,7 @@ def fit_law(law: Law, evidence: Evidence) -> Law | None:
         return None
     constants = {"water": tuple(water), "gain": gain, "delay": evidence.delays[best]}
     fitted = law.model_copy(update=constants)
-    reading = fitted.reading(evidence.inputs, evidence.usual).clip(-4, 10)
+    reading = (fitted.excess(evidence.inputs, evidence.usual) / gain).clip(-4, 10)
     with np.errstate(invalid="ignore", divide="ignore"):
         correlation = float(np.nan_to_num(np.corrcoef(reading, target)[0, 1]))
     return Law.model_validate(fitted.model_dump() | {"correlation": correlation})

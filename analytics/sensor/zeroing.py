@@ -23,8 +23,8 @@ FEWEST_SPELLS = 2
 # The zero of the last hours, drawn towards that of a longer span by so many seconds' worth.
 MEMORIES = (6 * 3600.0, 3600.0)
 PRIOR = 100.0
-# No bias is this many standard deviations: such a reading means the water was not clear after all.
-SOIL = 1.5
+# No bias lifts a signal this share above its water curve: the water was not clear after all.
+SOIL = 0.15
 
 
 class QuietSign(BaseModel):

@@ -22,7 +22,7 @@ def test_a_law_recovers_the_density_gain_and_the_delay_of_an_ideal_pump():
     evidence = Evidence.gather(inputs, usual, np.roll(share, 7), 1.0 * rows, np.arange(20.0), rows)
     fitted = fit_law(law, evidence)
     assert (fitted.gain, fitted.delay) == pytest.approx((0.09, 7), rel=0.01)
-    assert fitted.reading(inputs, usual) == pytest.approx(share, abs=0.03)
+    assert fitted.excess(inputs, usual) == pytest.approx(0.09 * share, abs=0.003)
 
 
 def test_a_pressure_rise_is_taken_from_the_outlet_before_or_else_the_vacuum():
@@ -39,7 +39,7 @@ def test_the_fitted_delay_is_the_length_of_pipe_to_the_gauge(sensor, dredger):
 def test_pump_laws_are_found_where_no_channel_has_a_name(study, training, without_gauge, truth):
     unnamed = replace(training, channels=tuple(Channel(name=name) for name in training.names))
     sensor = load_sensor(study(unnamed, target="Concentration (%)").model)
-    found = {sensor.inputs[next(iter(law.signal))].name for law in laws_of(sensor).values()}
+    found = {sensor.inputs[law.instrument].name for law in laws_of(sensor).values()}
     assert "Pump 1 power (kW)" in found
     assert np.abs(sensor.estimate(without_gauge).estimate - truth).mean() < 1.2
 

@@ -70,6 +70,14 @@ def test_a_failed_input_is_flagged_widened_and_done_without(
     assert np.mean(failed.flag[2100:] > 0) < 0.05
 
 
+def test_a_dead_instrument_that_still_flickers_is_done_without(sensor, later, truth, spoil):
+    flicker = np.random.default_rng(0).uniform(0, 9, FAULTY.stop - FAULTY.start)
+    failed = sensor.estimate(spoil(later, "pump1_power", FAULTY, flicker))
+    soil = np.flatnonzero(truth[SETTLED] > 1) + SETTLED.start
+    assert np.mean(failed.flag[soil] > 0) > 0.97
+    assert np.abs(failed.estimate - truth)[soil].mean() < 1
+
+
 def test_it_carries_on_without_a_whole_pump(sensor, later, truth):
     estimates = sensor.estimate(later.without(n for n in later.names if n.startswith("Pump 1")))
     assert set(estimates.flags) == {"input missing"}
