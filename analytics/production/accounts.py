@@ -11,20 +11,20 @@ import pandas as pd
 from analytics.production.ledger import LOGGED_HOURS, VOLUMES
 
 ADDITIVE = ["volume_m3", *VOLUMES, *LOGGED_HOURS, "logged_h", "metered_h", "unmetered_h", "swings"]
-COLUMNS = ["period", "hours", *ADDITIVE]
+COLUMNS = ["period", *ADDITIVE]
 
 
 @dataclass(frozen=True)
-class LoggedPeriods:
-    """A production result's hours or shifts, and the times of its log's first and last row."""
+class LoggedHours:
+    """A production result's hours, and the times of its log's first and last row."""
 
     rows: Sequence[Mapping[str, Any]]
     first: float
     last: float
 
 
-def combine(logs: Sequence[LoggedPeriods]) -> pd.DataFrame:
-    """A row for each period. Of logs that overlap within a period, only the fullest counts."""
+def combine(logs: Sequence[LoggedHours]) -> pd.DataFrame:
+    """A row for each hour. Of logs that overlap within an hour, only the fullest counts."""
     tables = [_with_coverage(log) for log in logs if log.rows]
     if not tables:
         return pd.DataFrame(columns=COLUMNS).astype(dict.fromkeys(COLUMNS[1:], float))
@@ -34,7 +34,7 @@ def combine(logs: Sequence[LoggedPeriods]) -> pd.DataFrame:
     shared = rows[rows.duplicated("key", keep=False)].sort_values("logged_h", ascending=False)
     kept = rows.drop(index=[at for _, rivals in shared.groupby("key") for at in _beaten(rivals)])
     periods = kept.groupby("key")
-    combined = periods[["period", "hours"]].first().join(periods[ADDITIVE].sum(min_count=1))
+    combined = periods[["period"]].first().join(periods[ADDITIVE].sum(min_count=1))
     return combined.sort_values("period", kind="stable").reset_index(drop=True)
 
 
@@ -53,13 +53,13 @@ def between(hours: pd.DataFrame, start: datetime, end: datetime) -> "pd.Series[f
     return hours[ADDITIVE][share > 0].mul(share[share > 0], axis="index").sum(min_count=1)
 
 
-def _with_coverage(log: LoggedPeriods) -> pd.DataFrame:
-    """With where in each period the log begins and ends, in seconds."""
+def _with_coverage(log: LoggedHours) -> pd.DataFrame:
+    """With where in each hour the log begins and ends, in seconds."""
     table = pd.DataFrame(log.rows)
     starts = (
         pd.to_datetime(table["start"], utc=True, format="ISO8601") - pd.Timestamp(0, tz="UTC")
     ).dt.total_seconds()
-    ends = (log.last - starts).clip(upper=3600 * table["hours"])
+    ends = (log.last - starts).clip(upper=3600)
     return table[["start", *COLUMNS]].assign(begins=(log.first - starts).clip(lower=0), ends=ends)
 
 

@@ -2,20 +2,24 @@
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import pairwise
 from operator import itemgetter
 from typing import Any
 
 import pandas as pd
 
 from analytics.errors import InputError
+from analytics.production.accounts import between
 from analytics.results import charts
 from analytics.results.document import Part, TextPart, contents, copy_parts
 from analytics.results.result import Result
 from analytics.results.words import number
 from analytics.studies.production_report.hours import USES
+from analytics.studies.production_report.options import ProductionOptions
 from analytics.studies.production_report.page import rows_of
 from analytics.studies.production_report.volumes import KINDS, VOLUME_COLUMNS
 from portal.dashboards.models import DelayNote, Logbook
+from portal.projects.models import Assignment
 from portal.reports.drafting import source_of_run
 from portal.studies.models import Run
 
@@ -56,21 +60,31 @@ def _day_result(book: Logbook, day: date) -> Result:
     chart = charts.bars(labels, series, "Start of the hour", "Volume (m³)", stacked=True)
     result.add_figure("volume", "Volume per hour", chart)
 
-    shifts = _on(book.table("shifts"), day)
-    shifts = shifts.assign(unlogged_h=(shifts["hours"] - shifts["logged_h"]).clip(lower=0))
-    result.add_table(
-        "shifts",
-        "The shifts that began on this day",
-        {"period": "Shift from", **VOLUME_COLUMNS, "swings": "Swings"},
-        rows_of(shifts),
-        "A shift that runs past midnight is shown whole. A dash is no figure, not zero.",
-    )
+    _add_shifts(result, hours, day, book.assignment)
     uses = [{"use": use, "hours": total[key]} for key, use in USES.items() if total[key]]
     result.add_table(
         "time", "Where the day's hours went", {"use": "Use", "hours": ("Time", "h")}, uses
     )
     _add_troubles(result, book, day)
     return result
+
+
+def _add_shifts(result: Result, hours: pd.DataFrame, day: date, assignment: Assignment) -> None:
+    """Cut at midnight, so that they add up to the day."""
+    starts = ProductionOptions(**assignment.facts(ProductionOptions)).shift_starts.split(",")
+    edges = [datetime.combine(day, time.fromisoformat(at)) for at in sorted({"00:00", *starts})]
+    rows = []
+    for start, end in pairwise([*edges, edges[0] + timedelta(days=1)]):
+        total = between(hours, start, end)
+        unlogged = (end - start) / timedelta(hours=1) - total.fillna(0)["logged_h"]
+        period = f"{start:%H:%M} to {end:%H:%M}"
+        rows.append({"period": period, **total, "unlogged_h": max(0.0, unlogged)})
+    note = "A dash is time with no figure, not zero."
+    if any(edge.minute for edge in edges):
+        note += " An hour in which the shift changes is shared out by time."
+    result.add_table(
+        "shifts", "Volume per shift", {"period": "Shift", **VOLUME_COLUMNS}, rows, note
+    )
 
 
 def _findings(total: dict[str, Any], day: date) -> list[str]:

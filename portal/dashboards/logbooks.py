@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from analytics.production.accounts import LoggedPeriods, by_day, combine
+from analytics.production.accounts import LoggedHours, by_day, combine
 from portal.dashboards.automatic import GAUGE_CHECK, PRODUCTION, automatic_runs
 from portal.dashboards.models import Logbook
 from portal.jobs.models import ACTIVE, State
@@ -19,10 +19,10 @@ LOGBOOK_FORMAT = 1
 
 
 def logbooks_of(assignments: Sequence[Assignment]) -> list[Logbook]:
-    """In the order given. Their `hours` and `shifts` are fetched when first used."""
+    """In the order given. Their `hours` are fetched when first used."""
     counting = _counting_runs(assignments)
     wanted = {each.pk: f"{LOGBOOK_FORMAT}: {counting[each.pk]}" for each in assignments}
-    books = Logbook.objects.defer("hours", "shifts").in_bulk(list(wanted))
+    books = Logbook.objects.defer("hours").in_bulk(list(wanted))
     if outdated := [pk for pk in wanted if pk not in books or books[pk].made_from != wanted[pk]]:
         runs = Run.objects.select_related("version").in_bulk(
             [run for pk in outdated for run in counting[pk]]
@@ -62,14 +62,11 @@ def _counting_runs(assignments: Sequence[Assignment]) -> dict[int, list[int]]:
 def _logbook(assignment: int, made_from: str, runs: list[Run]) -> Logbook:
     production = {run: run.result() for run in runs if run.kind == PRODUCTION}
     checks = sorted((run for run in runs if run.kind == GAUGE_CHECK), key=lambda r: r.version.end)
-    hours, shifts = (
-        combine(
-            [
-                LoggedPeriods(result.tables[name], run.version.start, run.version.end)
-                for run, result in production.items()
-            ]
-        )
-        for name in ("hours", "shifts")
+    hours = combine(
+        [
+            LoggedHours(result.tables["hours"], run.version.start, run.version.end)
+            for run, result in production.items()
+        ]
     )
     # Overlapping logs show the same fault twice.
     faults = {
@@ -79,7 +76,6 @@ def _logbook(assignment: int, made_from: str, runs: list[Run]) -> Logbook:
         assignment_id=assignment,
         made_from=made_from,
         days=_columns(by_day(hours)),
-        shifts=_columns(shifts),
         hours=_columns(hours),
         faults=[faults[key] for key in sorted(faults, reverse=True)] if checks else None,
         last_hour=hours["period"].max() if len(hours) else "",

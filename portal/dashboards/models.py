@@ -53,7 +53,6 @@ class Logbook(models.Model):
     )
     made_from = models.TextField()
     days = models.JSONField()
-    shifts = models.JSONField()
     hours = models.JSONField()
     # Rows of the gauge checks' `faults`, newest first; None if no check was made.
     faults = models.JSONField(null=True)
@@ -66,6 +65,6 @@ class Logbook(models.Model):
         return f"Logbook of {self.assignment}"
 
     def table(self, name: str) -> pd.DataFrame:
-        """`days`, `shifts` or `hours`, with NaN where there is no figure."""
+        """`days` or `hours`, with NaN where there is no figure."""
         table = pd.DataFrame(getattr(self, name))
         return table.astype(dict.fromkeys(ADDITIVE, float) | {"period": "str"})

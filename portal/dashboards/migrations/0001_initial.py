@@ -27,7 +27,6 @@ class Migration(migrations.Migration):
                 ),
                 ("made_from", models.TextField()),
                 ("days", models.JSONField()),
-                ("shifts", models.JSONField()),
                 ("hours", models.JSONField()),
                 ("faults", models.JSONField(null=True)),
                 ("last_hour", models.CharField(blank=True, max_length=16)),

@@ -3,7 +3,7 @@ from datetime import datetime
 import pandas as pd
 import pytest
 
-from analytics.production.accounts import ADDITIVE, LoggedPeriods, between, by_day, combine
+from analytics.production.accounts import ADDITIVE, LoggedHours, between, by_day, combine
 
 
 def steady_log(first, last, zone=None):
@@ -13,11 +13,11 @@ def steady_log(first, last, zone=None):
     for start in pd.date_range(first.floor("h"), last, freq="h", inclusive="left"):
         hours = (min(last, start + pd.Timedelta("1h")) - max(first, start)) / pd.Timedelta("1h")
         local = start.tz_convert(zone)
-        identity = {"start": local.isoformat(), "period": f"{local:%Y-%m-%d %H:%M}", "hours": 1}
+        identity = {"start": local.isoformat(), "period": f"{local:%Y-%m-%d %H:%M}"}
         rows.append(
             dict.fromkeys(ADDITIVE) | identity | {"logged_h": hours, "volume_m3": 600 * hours}
         )
-    return LoggedPeriods(rows, first.timestamp(), last.timestamp() - 8)
+    return LoggedHours(rows, first.timestamp(), last.timestamp() - 8)
 
 
 def volume(*logs):

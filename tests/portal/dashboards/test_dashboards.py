@@ -112,6 +112,10 @@ def test_a_days_report_holds_that_day_alone(upload, assignment, editor):
     content = "".join(item.content for item in Report.objects.get().items.all())
     volume = re.search(r"On 2026-06-02, ([\d,]+) m³", content)[1]
     assert int(volume.replace(",", "")) == pytest.approx(true_volume(DAY_TWO), rel=0.02)
+    parts = [item.part for item in Report.objects.get().items.all()]
+    shifts = next(part.table.rows for part in parts if part.kind == "table")
+    assert [row[0] for row in shifts] == ["00:00 to 06:00", "06:00 to 18:00", "18:00 to 00:00"]
+    assert [row[1] for row in shifts] == [pytest.approx(true_volume(DAY_TWO), rel=0.02), None, None]
     assert "Passing ship" in content
     assert "2026-06-01" not in content
 
