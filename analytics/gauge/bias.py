@@ -7,7 +7,7 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.gauge.checks import Checks
 from analytics.gauge.fault import Fault
-from analytics.production.signals import runs
+from analytics.series import runs
 
 # One clear-water check is enough when it is this many tolerances out; otherwise it takes two.
 GROSS = 2.5

@@ -9,7 +9,8 @@ from analytics.arrays import Floats, Indices, Mask
 from analytics.gauge.witness import Witness, consensus
 from analytics.logs.log import Log
 from analytics.production import states
-from analytics.production.signals import runs, spread
+from analytics.production.signals import spread
+from analytics.series import runs
 
 # An error this small, in t/m³, misstates production by about 2.5%. It is let pass.
 TOLERANCE = 0.004

@@ -8,7 +8,8 @@ import pandas as pd
 from analytics.arrays import Floats, Mask
 from analytics.gauge.fault import Fault
 from analytics.logs.log import Log
-from analytics.production.signals import longest_dropout, runs
+from analytics.production.signals import longest_dropout
+from analytics.series import runs
 
 # Equal readings are frozen after this much dredging, and this many times a healthy gauge's run.
 FROZEN_SECONDS, FROZEN_RUNS = 180, 6

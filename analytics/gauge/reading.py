@@ -12,8 +12,9 @@ from analytics.logs.channels.facts import ResolvedFacts, resolve_facts
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
 from analytics.physics import slurry
-from analytics.production.signals import bridged, despiked, interpolated
+from analytics.production.signals import bridged, despiked
 from analytics.production.states import LEAST_VELOCITY, STATE_ROLES, readings
+from analytics.series import interpolated
 
 GAUGE_ROLES = ("mixture_density", "concentration", "production")
 # What turns the gauge's reading into cubic metres.
@@ -93,7 +94,7 @@ def read_gauge(log: Log, facts: Facts) -> Gauge:
 def _setting(log: Log, known: ResolvedFacts, name: str) -> Floats:
     """The crew may change a density that the vessel logs, as it moves to other ground."""
     if known.sources[name].startswith("from") and np.isfinite(logged := readings(log, name)).any():
-        return interpolated(log.time, despiked(logged))
+        return interpolated(despiked(logged), log.time)
     return np.full(len(log), getattr(known, name))
 
 
@@ -103,7 +104,7 @@ def _flow(log: Log, diameter: float | None) -> Floats:
     if not log.with_role("flow") and log.with_role("production"):
         share = despiked(readings(log, "concentration")) / 100
         flow = despiked(readings(log, "production") / np.where(share > 0.02, share, np.nan))
-        flow = interpolated(log.time, flow)
+        flow = interpolated(flow, log.time)
     if diameter:
         by_velocity = slurry.flow(despiked(readings(log, "flow_velocity")), diameter)
         flow = np.where(np.isnan(by_velocity), flow, by_velocity)

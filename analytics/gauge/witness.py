@@ -13,8 +13,9 @@ from analytics.arrays import Floats
 from analytics.gauge.reading import field_sources
 from analytics.logs.log import Log
 from analytics.physics.pipeline import downstream, travelled
-from analytics.production.signals import despiked, interpolated, spread
+from analytics.production.signals import despiked, spread
 from analytics.production.states import LEAST_PUMP_SPEED, LEAST_VELOCITY, readings
+from analytics.series import interpolated
 
 PUMPS = ("ladder_pump", "pump1", "pump2")
 # Metres of pipe from an instrument to the gauge.
@@ -35,7 +36,7 @@ def hear_witnesses(log: Log, density: Floats) -> list[Witness]:
     """`density` is the gauge's reading, NaN wherever it is in doubt."""
     velocity = despiked(readings(log, "flow_velocity"))
     velocity[velocity < LEAST_VELOCITY] = np.nan
-    metres = travelled(log.time, interpolated(log.time, velocity))
+    metres = travelled(log.time, interpolated(velocity, log.time))
     heard = (
         _fit(log.channel(role).name, np.column_stack([np.ones(len(log)), *terms]), density, metres)
         for role, terms in _laws(log, velocity)
@@ -58,7 +59,7 @@ def witness_sources(log: Log, witnesses: list[Witness]) -> list[str]:
 
 def _laws(log: Log, velocity: Floats) -> Iterator[tuple[str, list[Floats]]]:
     """For each instrument, the terms of which density is nearly a linear sum."""
-    depth = [interpolated(log.time, despiked(readings(log, "cutter_depth")))]
+    depth = [interpolated(despiked(readings(log, "cutter_depth")), log.time)]
     depth = [values for values in depth if np.isfinite(values).all()]
     inlet = []
     if log.with_role("vacuum"):

@@ -8,8 +8,9 @@ from analytics.arrays import Floats, Mask
 from analytics.errors import InputError
 from analytics.heave.autoregression import calming, fit_autoregression, levels, windows
 from analytics.heave.guard import Guard, GuardModel
-from analytics.heave.sea import interpolated, robust_spread, run_lengths
+from analytics.heave.sea import robust_spread
 from analytics.progress import Progress
+from analytics.series import interpolated, run_lengths
 
 # Until there is a model to judge by, readings beyond this many standard deviations are set aside.
 SUSPECT = 3.5

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from analytics.arrays import Array, Floats, Indices, Mask
+from analytics.arrays import Floats, Mask
+from analytics.series import interpolated, run_lengths
 
 # Four fifths of a normal distribution lie within this many standard deviations.
 FOUR_FIFTHS = 1.2816
@@ -18,17 +19,6 @@ def robust_spread(values: Floats) -> float:
     """
     deviation = np.nanquantile(np.abs(values - np.nanmedian(values)), 0.8)
     return float(deviation / FOUR_FIFTHS or np.nanstd(values))
-
-
-def interpolated(values: Floats) -> Floats:
-    """A series with straight lines drawn across what is missing."""
-    present = np.flatnonzero(np.isfinite(values))
-    return np.asarray(np.interp(np.arange(len(values)), present, values[present]))
-
-
-def run_lengths(values: Array) -> Indices:
-    """The length of each run of equal values."""
-    return np.diff(np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]])))
 
 
 def in_long_holes(values: Floats, longest: float) -> Mask:

@@ -25,8 +25,9 @@ from analytics.heave.repair import (
     learn_guard,
     whole_windows,
 )
-from analytics.heave.sea import in_long_holes, robust_spread, run_lengths
+from analytics.heave.sea import in_long_holes, robust_spread
 from analytics.progress import Progress, part, silent
+from analytics.series import run_lengths
 
 LINEAR = "Tuned AR"
 CANDIDATES = (LINEAR, "ESN", "corr-ESN", "Blend")

@@ -1,12 +1,16 @@
 """What the numbers on a log's time axis mean."""
 
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from analytics.arrays import Array, Floats
+
+HOUR = 3600
+DAY = 24 * HOUR
 
 
 class Clock(BaseModel):
@@ -51,3 +55,12 @@ class Clock(BaseModel):
         distinct, which = np.unique(minutes, return_inverse=True)
         offsets = [f"{'-' if m < 0 else '+'}{abs(m) // 60:02}:{abs(m) % 60:02}" for m in distinct]
         return np.char.add(text, np.array(offsets, dtype=str)[which])
+
+
+def known_zone(name: str) -> str:
+    """A validator for an option that names a time zone."""
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError("must be a time zone such as Europe/Amsterdam or UTC") from None
+    return name

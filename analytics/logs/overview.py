@@ -17,8 +17,9 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from analytics.arrays import Array, Floats, Indices, Mask
-from analytics.errors import InputError
+from analytics.errors import refuse_newer
 from analytics.logs.log import GAP_STEPS
+from analytics.series import run_starts, usual_step
 
 OVERVIEW_FORMAT = 1
 # A window is drawn with between this many buckets and twice as many.
@@ -53,7 +54,7 @@ def write_overview(time: Floats, channels: Iterable[Series], path: Path) -> None
             possible = _compact(np.where(impossible | np.isinf(values), np.nan, values))
             readings = _present(Points(time, possible))
             rejected = Points(time[impossible], values[impossible])
-            step = _usual_step(readings.time if len(readings.time) > 1 else time)
+            step = usual_step(readings.time if len(readings.time) > 1 else time)
             entries[name] = {
                 "step": step,
                 "readings": [(0, rows, _put(file, possible)), *_levels(file, readings, step)],
@@ -68,8 +69,7 @@ class Overview:
         self._bytes = np.asarray(np.memmap(path, mode="r"))
         length = int.from_bytes(self._bytes[-WORD:].tobytes(), "little")
         index = json.loads(self._bytes[-WORD - length : -WORD].tobytes())
-        if index["format"] > OVERVIEW_FORMAT:
-            raise InputError("This log was saved by a newer Cutterhead. Upgrade to open it.")
+        refuse_newer("This log", index["format"], OVERVIEW_FORMAT)
         self._channels = index["channels"]
         self.time: Floats = self._array(index["time"])
 
@@ -128,11 +128,6 @@ def _bucket_width(start: float, end: float) -> float:
     return 2.0 ** math.floor(math.log2(max(end - start, 1e-3) / BUCKETS))
 
 
-def _usual_step(time: Floats) -> float:
-    steps = np.diff(time)[:: max(1, len(time) // 10_000)]
-    return float(np.median(steps[steps > 0])) if (steps > 0).any() else 1.0
-
-
 def _present(points: Points) -> Points:
     present = ~np.isnan(points.values)
     return points if present.all() else Points(points.time[present], points.values[present])
@@ -142,8 +137,7 @@ def _thin(points: Points, width: float) -> Points:
     time, values = points
     if not len(time):
         return points
-    bucket = np.floor(time / width)
-    starts = np.concatenate([[0], np.flatnonzero(bucket[1:] != bucket[:-1]) + 1])
+    starts = run_starts(np.floor(time / width))
     counts = np.diff(starts, append=len(time))
     keep = np.zeros(len(time), dtype=bool)
     keep[starts] = keep[starts + counts - 1] = True

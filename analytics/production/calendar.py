@@ -9,10 +9,9 @@ import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.logs.clock import Clock
+from analytics.logs.clock import DAY, Clock
 from analytics.logs.log import Log
 
-DAY = 86400
 MOST_DAYS = 5 * 366
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from analytics.logs.log import Log, Period
 from analytics.production.ledger import Ledger
-from analytics.production.signals import runs
 from analytics.production.states import State
+from analytics.series import runs
 
 # A shorter halt, in seconds, is part of the work and needs no reason.
 SHORTEST_DELAY = 600

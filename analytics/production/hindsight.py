@@ -5,8 +5,9 @@ import numpy as np
 from analytics.arrays import Floats, Indices, Mask
 from analytics.logs.log import Log
 from analytics.production import states
-from analytics.production.signals import despiked, runs
+from analytics.production.signals import despiked
 from analytics.production.states import LONGEST_SPUD_CHANGE, PAUSE, State, readings
+from analytics.series import runs
 
 # In a spud change the carriage comes back by more than this share of its stroke, and a metre.
 LEAST_RETURN = 0.55

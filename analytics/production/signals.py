@@ -3,16 +3,12 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from analytics.arrays import Floats, Mask
+from analytics.arrays import Floats
 from analytics.logs.log import GAP_STEPS, Log
+from analytics.series import interpolated
 
 # A spike stands this many times further from its neighbours than a brisk change does.
 SPIKE_SIZE = 4
-
-
-def runs(rows: Mask) -> list[slice]:
-    edges = np.flatnonzero(np.diff(rows, prepend=False, append=False)).tolist()
-    return [slice(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def row_seconds(log: Log) -> Floats:
@@ -26,13 +22,6 @@ def row_seconds(log: Log) -> Floats:
     return seconds
 
 
-def interpolated(time: Floats, values: Floats) -> Floats:
-    present = np.isfinite(values)
-    if present.all() or not present.any():
-        return values
-    return np.asarray(np.interp(time, time[present], values[present]))
-
-
 def longest_dropout(log: Log) -> float:
     """Readings that are missing for more seconds than this are an outage."""
     return max(120, GAP_STEPS * log.step)
@@ -44,7 +33,7 @@ def bridged(log: Log, values: Floats) -> Floats:
     before = np.maximum.accumulate(np.where(missing, time[0], time))
     after = np.minimum.accumulate(np.where(missing, time[-1], time)[::-1])[::-1]
     short = after - before <= longest_dropout(log) + 1.5 * log.step
-    return np.where(short, interpolated(time, values), values)
+    return np.where(short, interpolated(values, time), values)
 
 
 def despiked(values: Floats) -> Floats:

@@ -4,8 +4,9 @@ import numpy as np
 
 from analytics.arrays import Floats, Indices
 from analytics.logs.log import Log
-from analytics.production.signals import despiked, interpolated, row_seconds
+from analytics.production.signals import despiked, row_seconds
 from analytics.production.states import PAUSE, readings
+from analytics.series import interpolated, run_starts
 
 SWING_SOURCES = ("swing_angle", "swing_distance", "heading", "swing_speed", "carriage_travel")
 # A turn counts once the dredger has come back this share of its usual swing,
@@ -23,7 +24,7 @@ def swing_ends(log: Log) -> Indices | None:
     return None
 
 
-def usual_step(log: Log) -> float | None:
+def carriage_step(log: Log) -> float | None:
     """The metres that the carriage advances between swings."""
     _, moves = _carriage_moves(log, readings(log, "carriage_travel"))
     forward = moves[np.sign(moves) == np.sign(np.sign(moves).sum())]
@@ -35,7 +36,7 @@ def _ends(log: Log, role: str, values: Floats) -> Indices | None:
     if role == "carriage_travel":
         rows, _ = _carriage_moves(log, values)
         return rows if len(rows) else None
-    values = interpolated(log.time, despiked(values))
+    values = interpolated(despiked(values), log.time)
     if role == "swing_speed":
         if np.abs(values).sum() < 2 * abs(values.sum()):  # logged without its direction
             return None
@@ -49,12 +50,12 @@ def _ends(log: Log, role: str, values: Floats) -> Indices | None:
 def _unwrapped(log: Log, angle: Floats) -> Floats:
     """A heading that runs on past north. Spikes go first, or they could pass for a full turn."""
     radians = np.radians(angle)
-    east, north = (interpolated(log.time, despiked(f(radians))) for f in (np.sin, np.cos))
+    east, north = (interpolated(despiked(f(radians)), log.time) for f in (np.sin, np.cos))
     return np.degrees(np.unwrap(np.arctan2(east, north)))
 
 
 def _turns(log: Log, position: Floats) -> Indices:
-    hours = np.flatnonzero(np.diff(log.time // 3600, prepend=-np.inf))
+    hours = run_starts(log.time // 3600)
     ranges = np.maximum.reduceat(position, hours) - np.minimum.reduceat(position, hours)
     swung = ranges[ranges > LEAST_SWING]
     if not len(swung):
@@ -86,7 +87,7 @@ def _turns(log: Log, position: Floats) -> Indices:
 
 def _carriage_moves(log: Log, travel: Floats) -> tuple[Indices, Floats]:
     """The rows at which the carriage left a place where it had rested, and how far it went."""
-    travel = interpolated(log.time, despiked(travel))
+    travel = interpolated(despiked(travel), log.time)
     earlier = np.interp(log.time - max(40, log.step), log.time, travel)
     resting = np.flatnonzero(np.abs(travel - earlier) < LEAST_STEP / 4)
     moves = np.diff(travel[resting])

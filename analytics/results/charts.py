@@ -12,6 +12,7 @@ from analytics.logs.clock import Clock
 from analytics.logs.log import GAP_STEPS, Period
 from analytics.results import palette
 from analytics.results.result import Chart
+from analytics.series import usual_step
 
 LINE_POINTS = 1600
 SCATTER_POINTS = 1200
@@ -55,9 +56,7 @@ def time_lines(
     `band` is a name, a lower and an upper bound; `shaded` periods are labelled by their code.
     """
     colours = palette.colours(series)
-    steps = np.diff(time)
-    longest_pause = GAP_STEPS * np.median(steps) if len(steps) else np.inf
-    segment = np.concatenate([[0], np.cumsum(steps > longest_pause)])
+    segment = np.concatenate([[0], np.cumsum(np.diff(time) > GAP_STEPS * usual_step(time))])
 
     def thinned(values: ArrayLike) -> dict[str, Any]:
         y = np.asarray(values, dtype=float)

@@ -8,12 +8,14 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from analytics.errors import InputError
+from analytics.errors import refuse_newer
 
 RESULT_FORMAT = 1
 SIMULATED = "Simulated data"
 
 Cell = str | bool | int | float | None
+# A row's key -> its column's heading, or its heading and unit.
+Columns = dict[str, str | tuple[str, str]]
 
 
 class Label(BaseModel):
@@ -105,7 +107,6 @@ class Result(BaseModel):
         rows: Iterable[Mapping[str, Any]],
         note: str = "",
     ) -> None:
-        """`columns` maps a row's key to its heading, or to its heading and unit."""
         labels = {
             key: Label(text=shown)
             if isinstance(shown, str)
@@ -125,8 +126,7 @@ class Result(BaseModel):
     @classmethod
     def from_json(cls, content: str | bytes) -> "Result":
         stored = json.loads(content)
-        if stored["format"] > RESULT_FORMAT:
-            raise InputError("This result was saved by a newer Cutterhead. Upgrade to open it.")
+        refuse_newer("This result", stored["format"], RESULT_FORMAT)
         return cls.model_validate(stored)
 
 

@@ -12,6 +12,7 @@ import pyarrow.csv
 import xlsxwriter
 
 from analytics.results.result import Cell, Label, Result
+from analytics.results.words import titled
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 SHEET_NAME_LENGTH = 31
@@ -29,7 +30,7 @@ class Table:
 
     @property
     def headings(self) -> list[str]:
-        return [f"{c.text} ({c.unit})" if c.unit else c.text for c in self.columns]
+        return [titled(column.text, column.unit) for column in self.columns]
 
 
 def table_of(result: Result, name: str) -> Table:

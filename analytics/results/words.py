@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from statistics import median_high
 
-from analytics.logs.clock import Clock
+from analytics.logs.clock import DAY, HOUR, Clock
 
 DIGITS = 3
 MOST_DECIMALS = 6
@@ -30,6 +30,11 @@ def quantity(value: float, unit: str) -> str:
     return f"{number(value)}{'' if unit in ('', '%', '°') else ' '}{unit}"
 
 
+def titled(text: str, unit: str) -> str:
+    """An axis title or a column heading."""
+    return f"{text} ({unit})" if unit else text
+
+
 def error_unit(unit: str) -> str:
     """A difference between two percentages is in points."""
     return "points" if unit == "%" else unit
@@ -40,7 +45,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def duration(seconds: float) -> str:
-    for noun, length, least in (("day", 86400, 3), ("hour", 3600, 1.5), ("minute", 60, 1.5)):
+    for noun, length, least in (("day", DAY, 3), ("hour", HOUR, 1.5), ("minute", 60, 1.5)):
         if seconds >= least * length:
             return f"{round(seconds / length, 1 if seconds < 10 * length else 0):g} {noun}s"
     return "1 second" if seconds == 1 else f"{seconds:.3g} seconds"

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict
 
 from analytics import __version__
 from analytics.arrays import Array
-from analytics.errors import InputError
+from analytics.errors import refuse_newer
 from analytics.logs.log import Log
 from analytics.progress import Progress
 
@@ -61,8 +61,7 @@ class Outcome:
         with np.load(io.BytesIO(content), allow_pickle=False) as stored:
             entries = dict(stored)
         header = json.loads(entries.pop("header").tobytes())
-        if header["format"] > OUTCOME_FORMAT:
-            raise InputError("This fit was saved by a newer Cutterhead. Upgrade to open it.")
+        refuse_newer("This fit", header["format"], OUTCOME_FORMAT)
         model = entries.pop("model", None)
         arrays = {name.removeprefix("array."): array for name, array in entries.items()}
         return cls(header["values"], arrays, None if model is None else model.tobytes())

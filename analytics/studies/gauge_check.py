@@ -1,9 +1,11 @@
 """The gauge check: when the density gauge was wrong, and by how many cubic metres."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from analytics.arrays import Floats
 from analytics.gauge.checks import TOLERANCE
@@ -20,43 +22,54 @@ from analytics.results import charts, palette
 from analytics.results.result import Result
 from analytics.results.words import counted, duration, listed, number
 from analytics.studies.fit import Fit, Outcome, StudyData
-from analytics.studies.options import StudyOptions
+from analytics.studies.options import StudyOptions, TimeZone
 from analytics.studies.study import Outcomes, Study, StudyOutput
 
 CHECK = "Checking the gauge"
 MOST_FAULTS_TOLD = 6
 
 
+class GaugeCheckOptions(StudyOptions):
+    time_zone: TimeZone = Field(
+        "", description="Of the faults' times. A log that names no zone is taken to be in it."
+    )
+
+
 class CheckGauge(Fit):
     facts: Facts
     ignore: list[str]
+    time_zone: str
 
     def run(self, data: StudyData, progress: Progress) -> Outcome:
         log = field_log(data.log, self.facts, self.ignore)
         check = check_gauge(log, self.facts)
         progress(0.8, CHECK)
-        return Outcome({"result": _report(log, check).model_dump(mode="json")})
+        calendar = calendar_of(log, self.time_zone)
+        result = _report(replace(log, clock=calendar.clock), check, calendar)
+        return Outcome({"result": result.model_dump(mode="json")})
 
 
-class GaugeCheckStudy(Study[StudyOptions]):
+class GaugeCheckStudy(Study[GaugeCheckOptions]):
     kind = "gauge-check"
     title = "Gauge check"
     question = "Is the density gauge right, and how many cubic metres did it misstate?"
-    options = StudyOptions
+    options = GaugeCheckOptions
     featured = ("water_density", "pipe_diameter")
     unused = ("target", "inputs", "protocol", "train_fraction", "seed", "seeds")
 
-    def plan(self, data: StudyData, options: StudyOptions, done: Outcomes) -> dict[str, Fit]:
-        return {CHECK: CheckGauge(facts=options.facts, ignore=options.ignore)}
+    def plan(self, data: StudyData, options: GaugeCheckOptions, done: Outcomes) -> dict[str, Fit]:
+        fit = CheckGauge(facts=options.facts, ignore=options.ignore, time_zone=options.time_zone)
+        return {CHECK: fit}
 
-    def summarise(self, data: StudyData, options: StudyOptions, done: Outcomes) -> StudyOutput:
+    def summarise(self, data: StudyData, options: GaugeCheckOptions, done: Outcomes) -> StudyOutput:
         result = Result.model_validate(done[CHECK].values["result"])
-        result.excluded = dict.fromkeys(options.ignore, "Ignored by the engineer.")
+        result.excluded = options.ignored(data.log)
         return StudyOutput(result)
 
 
-def _report(log: Log, check: GaugeCheck) -> Result:
-    calendar, volumes = calendar_of(log, None), misstated_volumes(log, check)
+def _report(log: Log, check: GaugeCheck, calendar: Calendar) -> Result:
+    volumes = misstated_volumes(log, check)
+    faults = list(zip(check.faults, volumes, strict=True))
     witnesses = [witness.channel for witness in check.witnesses]
     used = [
         check.gauge.channel.name,
@@ -71,7 +84,7 @@ def _report(log: Log, check: GaugeCheck) -> Result:
     )
     result.findings = [
         _verdict(log, check, volumes),
-        *map(_told, check.faults[:MOST_FAULTS_TOLD], volumes, [calendar] * MOST_FAULTS_TOLD),
+        *(_told(fault, volume, calendar) for fault, volume in faults[:MOST_FAULTS_TOLD]),
         *_grounds(check, witnesses),
     ]
     faulty_hours = log.within(check.faults).sum() * log.step / 3600
@@ -95,7 +108,7 @@ def _report(log: Log, check: GaugeCheck) -> Result:
             "misstated_m3": ("Misstated", "m³"),
             "evidence": "Evidence",
         },
-        [_row(log, calendar, *each) for each in zip(check.faults, volumes, strict=True)],
+        [_row(calendar, fault, volume) for fault, volume in faults],
         "A positive volume was overstated. A dead gauge counts as having shown no soil; what "
         "passed a dead or frozen gauge is estimated from the other instruments.",
     )
@@ -149,11 +162,11 @@ def _grounds(check: GaugeCheck, witnesses: list[str]) -> list[str]:
     return [*grounds, check.gauge.facts.sentence()]
 
 
-def _row(log: Log, calendar: Calendar, fault: Fault, volume: float) -> dict[str, object]:
+def _row(calendar: Calendar, fault: Fault, volume: float) -> dict[str, object]:
     times = np.round([fault.start, fault.end, fault.detected])
     return {
         "kind": fault.code,
-        **dict(zip(("start", "end", "detected"), log.clock.labels(times), strict=True)),
+        **dict(zip(("start", "end", "detected"), calendar.clock.labels(times), strict=True)),
         **dict(zip(("from", "until", "shown_by"), calendar.names(times), strict=True)),
         "hours": (fault.end - fault.start) / 3600,
         "size": fault.size,

@@ -81,14 +81,11 @@ def _suggest_inputs(result: Result, log: Log, record: Record) -> None:
 
 
 def _account_for_log(result: Result, log: Log, record: Record, options: HeaveOptions) -> None:
-    ignored = {log.channel(name).name for name in options.ignore}
+    ignored = options.ignored(log)
     published = options.protocol == "published"
-    unread = "The paper uses the motion's own past only" if published else "Not named as an input"
-    result.excluded = {
-        name: "Ignored on request" if name in ignored else unread
-        for name in log.names
-        if name not in result.inputs
-    }
+    unread = "The paper uses the motion's own past only." if published else "Not named as an input."
+    unused = (name for name in log.names if name not in result.inputs)
+    result.excluded = {name: ignored.get(name, unread) for name in unused}
     if log.clock.kind != "rows" and not record.timing.clocked:
         result.findings.append(
             f"The log's clock does not tell its samples apart at {record.timing.rate_hz:g} Hz, so "

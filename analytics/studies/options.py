@@ -3,10 +3,17 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic_core import ErrorDetails
 
 from analytics.errors import InputError
+from analytics.logs.clock import known_zone
 from analytics.logs.facts import Facts
+from analytics.logs.log import Log
+
+MOST_PROBLEMS = 10
+LONGEST_QUOTE = 80
+IGNORED = "Ignored on request."
 
 
 def _split_commas(value: Any) -> Any:
@@ -22,6 +29,13 @@ NAMES_CHANNELS = Field(json_schema_extra={"channels": True})
 
 ChannelName = Annotated[str | None, NAMES_CHANNELS]
 ChannelNames = Annotated[list[str], CommaSeparated, NAMES_CHANNELS, Field(max_length=2000)]
+
+
+def _known_zone(name: str) -> str:
+    return name and known_zone(name)
+
+
+TimeZone = Annotated[str, AfterValidator(_known_zone), Field(max_length=64, title="Time zone")]
 
 
 class StudyOptions(Facts):
@@ -55,6 +69,10 @@ class StudyOptions(Facts):
         """The facts alone, so that a fit that needs no more is not repeated for other options."""
         return Facts(**{name: getattr(self, name) for name in Facts.model_fields})
 
+    def ignored(self, log: Log) -> dict[str, str]:
+        """The headers of the channels to ignore, each with the reason that a result gives."""
+        return {log.channel(name).name: IGNORED for name in self.ignore}
+
 
 Options = TypeVar("Options", bound=StudyOptions)
 
@@ -64,16 +82,19 @@ def parse_options(options: type[Options], given: Mapping[str, Any]) -> Options:
     try:
         return options.model_validate(given)
     except ValidationError as invalid:
-        known = ", ".join(sorted(options.model_fields))
-        problems = [
-            f'There is no option "{error["loc"][0]}". The options are: {known}.'
-            if error["type"] == "extra_forbidden"
-            else f"Option {error['loc'][0]}={error['input']}: {error['msg']}."
-            if error["loc"]
-            else f"{error['msg']}."
-            for error in invalid.errors()
-        ]
+        problems = (_problem(error, options) for error in invalid.errors()[:MOST_PROBLEMS])
         raise InputError(" ".join(problems)) from None
+
+
+def _problem(error: ErrorDetails, options: type[StudyOptions]) -> str:
+    cause = error["msg"].removeprefix("Value error, ")
+    if not error["loc"]:
+        return f"{cause}."
+    name = str(error["loc"][0])[:LONGEST_QUOTE]
+    if error["type"] == "extra_forbidden":
+        known = ", ".join(sorted(options.model_fields))
+        return f'There is no option "{name}". The options are: {known}.'
+    return f"Option {name}={str(error['input'])[:LONGEST_QUOTE]}: {cause}."
 
 
 def describe_options(

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analytics.errors import InputError
 from analytics.gauge.faults import check_gauge
+from analytics.gauge.metering import meter, meter_without_gauge
 from analytics.gauge.reading import (
     GAUGE_ROLES,
     VOLUME_ROLES,
@@ -21,7 +22,6 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.production.calendar import calendar_of
 from analytics.production.ledger import Ledger, Source
-from analytics.production.metering import meter, meter_without_gauge
 from analytics.production.states import STATE_ROLES, State
 from analytics.production.swings import SWING_SOURCES
 from analytics.progress import Progress
@@ -104,7 +104,7 @@ class ProductionStudy(Study[ProductionOptions]):
         roles = (gauge.role if gauge and gauge.role else "production", *VOLUME_ROLES, *STATE_ROLES)
         used = [*field_sources(log, (*roles, *SWING_SOURCES)), *metered.values["inputs"]]
         result.inputs = list(dict.fromkeys(used + result.inputs))
-        result.excluded = dict.fromkeys(options.ignore, "Ignored by the engineer.")
+        result.excluded = options.ignored(data.log)
         return StudyOutput(result, exports={"production_rows": _rows(log, ledger)})
 
 

@@ -1,8 +1,8 @@
 """The corrections that every command which reads a log takes."""
 
 import argparse
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from analytics.logs.log import Log
 from analytics.logs.reading import Reading, ReadOptions, read_files
 from analytics.logs.store import open_log
 from portal.cli.progress_bar import progress_bar
+from portal.cli.terminal import warn
 
 CHANNEL_CORRECTIONS = {
     "role": 'A channel\'s role, such as "AI_12=vacuum"; nothing after the = takes its role away.',
@@ -42,9 +43,9 @@ def load_log(
     reading = read_log(files, args, path)
     problems = [f"{f.name}: {problem.sentence}" for f in reading.files for problem in f.problems]
     for sentence in problems[:PROBLEMS_SHOWN]:
-        print(sentence, file=sys.stderr)
+        warn(sentence)
     if problems[PROBLEMS_SHOWN:]:
-        print("`cutterhead read` lists the rest of what could not be used.", file=sys.stderr)
+        warn("`cutterhead read` lists the rest of what could not be used.")
     log = open_log(path)
     return understand(log, channel_corrections(log, args), facts or Facts())
 
@@ -76,6 +77,20 @@ def channel_corrections(log: Log, args: argparse.Namespace) -> dict[str, Correct
         return {name: Correction(**fields) for name, fields in given.items()}
     except ValidationError as invalid:
         raise _refusal(invalid) from None
+
+
+def refuse_to_overwrite(out: Path, inputs: Sequence[Path]) -> None:
+    if out.exists() and any(file.exists() and out.samefile(file) for file in inputs):
+        raise InputError(f"{out} is one of the inputs. Name another file with --out.")
+
+
+@contextmanager
+def naming(*files: Path) -> Iterator[None]:
+    """Puts the files' names before a refusal that does not know them."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{', '.join(file.name for file in files)}: {error}") from None
 
 
 def _flag(name: str) -> str:

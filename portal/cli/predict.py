@@ -9,7 +9,7 @@ from analytics.models.archive import MAX_UNPACKED_BYTES
 from analytics.models.predictor import load_predictor
 from analytics.results.tables import frame_csv
 from analytics.results.words import counted, listed
-from portal.cli.log_arguments import add_log_arguments, load_log
+from portal.cli.log_arguments import add_log_arguments, load_log, naming, refuse_to_overwrite
 from portal.cli.progress_bar import progress_bar
 
 
@@ -21,20 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out.exists() and any(args.out.samefile(file) for file in [args.model, *args.files]):
-        raise InputError(f"{args.out} is one of the inputs. Name another file with --out.")
+    refuse_to_overwrite(args.out, [args.model, *args.files])
     content = read_model(args.model)
-    try:
+    with naming(args.model):
         predictor = load_predictor(content)
-    except InputError as error:
-        raise InputError(f"{args.model.name}: {error}") from None
     with tempfile.TemporaryDirectory() as scratch:
         log = load_log(args.files, args, Path(scratch))
-        try:
-            with progress_bar("Predicting"):
-                table = predictor.predict(log)
-        except InputError as error:
-            raise InputError(f"{', '.join(file.name for file in args.files)}: {error}") from None
+        with naming(*args.files), progress_bar("Predicting"):
+            table = predictor.predict(log)
     args.out.parent.mkdir(parents=True, exist_ok=True)
     args.out.write_bytes(frame_csv(table))
     print(f"Wrote {counted(len(table), 'row')} of {listed(list(table.columns), 12)} to {args.out}")

@@ -19,7 +19,13 @@ from analytics.logs.log import Log
 from analytics.logs.reading.report import FileReading, Reading, shortened
 from analytics.results.tables import spreadsheet_text
 from analytics.results.words import counted, duration, span
-from portal.cli.log_arguments import add_log_arguments, channel_corrections, read_log
+from portal.cli.log_arguments import (
+    add_log_arguments,
+    channel_corrections,
+    read_log,
+    refuse_to_overwrite,
+)
+from portal.cli.terminal import say
 
 WIDEST_NAME = 44
 
@@ -44,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
             table = _as_csv(log, table)
         if out:
             table.replace(out)
-    print(*_account(reading, log, suggestions), sep="\n")
+    say("\n".join(_account(reading, log, suggestions)))
     if out:
         print(f"\nWrote {out}")
 
@@ -52,8 +58,7 @@ def run(args: argparse.Namespace) -> None:
 def _prepare(out: Path, files: Sequence[Path]) -> None:
     if out.suffix.lower() not in (".csv", ".parquet") or out.is_dir():
         raise InputError(f"{out}: --out takes the name of a .csv or a .parquet file.")
-    if out.exists() and any(file.exists() and out.samefile(file) for file in files):
-        raise InputError(f"{out} is one of the inputs. Name another file with --out.")
+    refuse_to_overwrite(out, files)
     out.parent.mkdir(parents=True, exist_ok=True)
 
 

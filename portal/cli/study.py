@@ -17,9 +17,10 @@ from analytics.studies.options import StudyOptions, describe_options, parse_opti
 from analytics.studies.pool import worker_pool
 from analytics.studies.registry import STUDIES, get_study
 from analytics.studies.study import Study, StudyOutput
-from portal.cli.log_arguments import add_log_arguments, load_log
+from portal.cli.log_arguments import add_log_arguments, load_log, naming
 from portal.cli.predict import read_model
 from portal.cli.progress_bar import progress_bar
+from portal.cli.terminal import say
 
 
 class _ListOptions(argparse.Action):
@@ -91,13 +92,11 @@ def _compute(study: Study[Any], options: StudyOptions, args: argparse.Namespace)
             test_log=load_log(args.test_log, args, test_folder, options) if args.test_log else None,
         )
         done: dict[str, Outcome] = {}
-        try:
+        with naming(*args.files):
             while pending := study.pending(data, options, done):
                 with progress_bar(study.title) as progress:
                     done |= pool.run(pending, data, progress)
             return study.conclude(data, options, done, simulated=args.simulated)
-        except InputError as error:
-            raise InputError(f"{', '.join(file.name for file in args.files)}: {error}") from None
 
 
 def _write(output: StudyOutput, folder: Path) -> None:
@@ -109,10 +108,10 @@ def _write(output: StudyOutput, folder: Path) -> None:
 
     print(" · ".join([result.title, *result.cautions]), end="\n\n")
     for finding in result.findings:
-        print(textwrap.fill(finding, 100, initial_indent="- ", subsequent_indent="  "))
+        say(textwrap.fill(finding, 100, initial_indent="- ", subsequent_indent="  "))
     print()
     for name, label in result.headline_labels.items():
-        print(f"{label.text}: {quantity(result.headline[name], label.unit)}")
+        say(f"{label.text}: {quantity(result.headline[name], label.unit)}")
     print(f"\nWrote to {folder}: {', '.join(files)}")
     for name in ("model.zip", "predictions.csv"):
         if name not in files and (folder / name).exists():

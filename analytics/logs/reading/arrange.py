@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from analytics.errors import InputError
-from analytics.logs.clock import Clock
+from analytics.logs.clock import HOUR, Clock
 from analytics.logs.reading import zones
-from analytics.logs.reading.dates import HOUR
 from analytics.logs.reading.part import Part
-from analytics.logs.reading.timeline import RESTART_STEPS, usual_step
+from analytics.logs.reading.timeline import RESTART_STEPS
+from analytics.series import usual_step
 
 _CLOCKS = {"dates": "dates", "seconds": "seconds but no dates", "rows": "no clock"}
 

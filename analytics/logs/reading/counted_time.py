@@ -3,8 +3,9 @@
 import numpy as np
 
 from analytics.arrays import Floats
+from analytics.logs.clock import DAY, HOUR
 from analytics.logs.reading import headings
-from analytics.logs.reading.dates import DAY, HOUR, SPREADSHEET_DAYS_TO_1970
+from analytics.logs.reading.dates import SPREADSHEET_DAYS_TO_1970
 from analytics.logs.reading.options import TimeUnit
 
 # 1995 to 2065.

@@ -32,11 +32,22 @@ def rows_of_data(
     for column in clock.columns if clock and empty.any() else []:
         stamps = pc.utf8_trim_whitespace(as_text(batch.cells[column.position]))
         empty &= _mask(pc.equal(stamps, ""))
-    remark = empty & np.any(list(unreadable), axis=0) & ~header & ~summary
+    footer = _dated_footer(batch, valued) & ~empty
+    remark = (footer | empty & np.any(list(unreadable), axis=0)) & ~header & ~summary
     table.report.problem("left out, a summary", batch.lines[summary & ~header])
     table.report.problem("left out, the header again", batch.lines[header])
     table.report.problem("left out, text without numbers", batch.lines[remark])
-    return ~(summary | header | empty)
+    return ~(summary | header | empty | footer)
+
+
+def _dated_footer(batch: Batch, valued: Mask) -> Mask:
+    """Rows beneath the last reading that speak of the file, whatever time they carry."""
+    footer = np.zeros(len(valued), dtype=bool)
+    first = len(np.trim_zeros(valued, "b"))
+    for cells in batch.cells if first < len(valued) else []:
+        if pa.types.is_string(cells.type):
+            footer[first:] |= _mask(pc.match_substring_regex(cells[first:], headings.FOOTER))
+    return footer
 
 
 def _refuse_moved_columns(table: Table, batch: Batch, header: Mask) -> None:

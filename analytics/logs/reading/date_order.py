@@ -11,7 +11,8 @@ from typing import get_args
 import numpy as np
 
 from analytics.arrays import Floats, Indices
-from analytics.logs.reading.dates import DAY, HOUR, dates_in
+from analytics.logs.clock import DAY, HOUR
+from analytics.logs.reading.dates import dates_in
 from analytics.logs.reading.options import DateOrder
 from analytics.logs.reading.report import FileReading, QuestionError, shortened
 from analytics.logs.reading.stamps import Stamps

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 
 import numpy as np
 
+from analytics.logs.clock import DAY, HOUR
 from analytics.logs.reading.cells import tidy
 from analytics.logs.reading.options import DateOrder
 
-DAY = 86400
-HOUR = 3600
 SPREADSHEET_DAYS_TO_1970 = 25569
 _MONTHS = [
     re.compile(names)
@@ -95,6 +94,15 @@ def dates_in(name: str) -> Sequence[float]:
     return [time for year, _, month, day in found if (time := _midnight(year, month, day))]
 
 
+def iso_instant(text: str) -> float:
+    """An ISO 8601 stamp in seconds since 1970, in UTC unless it says otherwise; else NaN."""
+    try:
+        stamp = datetime.fromisoformat(text)
+    except ValueError:
+        return np.nan
+    return stamp.replace(tzinfo=stamp.tzinfo or UTC).timestamp()
+
+
 def _whatever_the_order(time: float | None) -> dict[DateOrder, float]:
     return {} if time is None else {"day-first": time, "month-first": time, "year-first": time}
 
@@ -104,8 +112,7 @@ def _midnight(year: str, month: str, day: str) -> float | None:
         return None
     century = 0 if len(year) == 4 else 2000 if int(year) < 70 else 1900
     try:
-        return (date(century + int(year), int(month), int(day)) - date(1970, 1, 1)).days * float(
-            DAY
-        )
+        written = date(century + int(year), int(month), int(day))
     except ValueError:
         return None
+    return float((written - date(1970, 1, 1)).days * DAY)

@@ -39,10 +39,18 @@ DATE_PARTS = [
     )
 ]
 ROW_INDEX = _words(r"|column 1|unnamed 0|index")
+_ANY_DATE = r"\W*(\d+\W\d+\W\d+\W*)?"
 SUMMARY = (
-    r"(?i)^\W*((grand |sub)?totals?|sum|mean|average|avg|min(imum)?|max(imum)?|count|median|std\w*"
+    rf"(?i)^{_ANY_DATE}"
+    r"((grand |sub)?totals?|sum|mean|average|avg|min(imum)?|max(imum)?|count|median|std\w*"
     r"|standard deviation|(number of )?(rows|records|samples)"
-    r"|totaal|som|gemiddelde?|summe|gesamt|mittelwert|合计|总计|平均值?|最大值|最小值)\W*$"
+    r"|totaal|som|gemiddelde?|summe|gesamt|mittelwert|合计|总计|平均值?|最大值|最小值)"
+    rf"{_ANY_DATE}$"
+)
+# What a line beneath the data says of the file. Its time is that of the export.
+FOOTER = (
+    r"(?i)\b(export|generat|creat|print|report|saved|end of|erstellt|gedruckt|geëxport|aangemaakt)"
+    r"|导出|生成|打印|制表"
 )
 # The only numbers that a list of alarms or events has.
 EVENT_NUMBER = _words(

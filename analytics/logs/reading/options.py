@@ -1,11 +1,11 @@
 """What the engineer may tell the reader, and the limits that it works within."""
 
-from typing import Literal
-from zoneinfo import ZoneInfo
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from analytics.errors import InputError
+from analytics.logs.clock import known_zone
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
 TimeUnit = Literal[
@@ -52,22 +52,12 @@ class ReadOptions(BaseModel):
     time_unit: TimeUnit | None = Field(
         None, title="Time unit", description="What a plain number in the time column counts."
     )
-    time_zone: str | None = Field(
+    time_zone: Annotated[str, AfterValidator(known_zone)] | None = Field(
         None,
         max_length=64,
         title="Time zone",
         description="Where the vessel's clock was set, such as Europe/Amsterdam.",
     )
-
-    @field_validator("time_zone")
-    @classmethod
-    def _known_zone(cls, name: str | None) -> str | None:
-        if name is not None:
-            try:
-                ZoneInfo(name)
-            except (KeyError, ValueError, OSError):
-                raise ValueError("must be a time zone such as Europe/Amsterdam or UTC") from None
-        return name
 
 
 class Limits(BaseModel):

@@ -10,14 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.arrays import Floats, Indices
+from analytics.logs.clock import DAY, HOUR
 from analytics.logs.reading.cells import COMPACT_STAMP
-from analytics.logs.reading.dates import DAY, HOUR, Surroundings, surroundings
+from analytics.logs.reading.dates import Surroundings, surroundings
 from analytics.logs.reading.options import DateOrder
 
 _TIME_OF_DAY = (
     r"(?s)^(?P<before>|.*?[^\d:])(?P<hours>\d{1,4}):(?P<minutes>[0-5]?\d(?:[.,]\d+)?)"
     r"(?::(?P<seconds>(?:[0-5]?\d|60)(?:[.,]\d+|:\d{3})?))?(?P<after>|[^\d:].*)$"
 )
+# As pandas and Python write a duration: "2 days 06:00:00".
+_ELAPSED_DAYS = r"(?s)^(?:(?P<days>\d{1,5}) days?,? )?(?P<rest>.*)$"
 # Parts a stamp's surroundings; no stamp holds it.
 _CUT = "\x1f"
 # The surroundings of seconds that already count from 1970.
@@ -30,7 +33,7 @@ class Stamps:
     _codes: list[Indices] = field(default_factory=list)
     _seconds: list[Floats] = field(default_factory=list)
     # What a time without a date wraps at: a spreadsheet may have left only 59:59.9.
-    cycle: float = DAY
+    cycle: float | None = DAY
 
     def add(self, cells: pa.Array) -> None:
         if not pa.types.is_timestamp(cells.type):
@@ -50,6 +53,11 @@ class Stamps:
             cells = pc.replace_substring_regex(cells, COMPACT_STAMP, r"\1 \2:\3:\4")
             cells = pc.replace_substring_regex(cells, r"( \d+)\.(\d\d)\.(\d\d)$", r"\1:\2:\3")
             cells = pc.replace_substring_regex(cells, r"(\d)[时点](\d+)分(\d+)秒", r"\1:\2:\3")
+        days: Floats | float = 0.0
+        if pc.any(pc.match_substring(cells, " day")).as_py():
+            counted, cells = pc.extract_regex(cells, _ELAPSED_DAYS).flatten()
+            days = _numbers(counted)
+            self.cycle = None if days.any() else self.cycle
         found = pc.extract_regex(cells, _TIME_OF_DAY)
         before, *clock, after = found.flatten()
         hours, minutes, seconds = map(_numbers, clock)
@@ -60,7 +68,7 @@ class Stamps:
         keys = pc.binary_join_element_wise(before, after, _CUT).fill_null(whole).dictionary_encode()
         codes = np.array([self._code(key) for key in keys.dictionary.to_pylist()], dtype=np.int32)
         self._codes.append(codes[keys.indices.to_numpy()])
-        self._seconds.append(hours * HOUR + minutes * 60 + seconds)
+        self._seconds.append(days * DAY + hours * HOUR + minutes * 60 + seconds)
 
     def _code(self, key: str) -> int:
         return self.keys.setdefault(key, len(self.keys))

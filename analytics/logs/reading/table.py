@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from analytics.arrays import Indices
 from analytics.logs.log import Period
 from analytics.logs.reading.cells import STATES, Kind, kind_of, split_unit, tidy
+from analytics.logs.reading.headings import is_unit
 from analytics.logs.reading.report import FileReading, NotALogError
 
 # A column's kind is judged from so many rows; later ones may still make it a channel.
@@ -39,7 +40,11 @@ class Column:
     def suffix(self) -> str:
         """The unit that is typed beside most of its numbers."""
         units = Counter(split_unit(cell)[1] for cell in self.filled if kind_of(cell) == "text")
-        return next((unit for unit, cells in units.items() if 2 * cells > len(self.filled)), "")
+        for unit, cells in units.items():
+            # One cell alone may be a damaged number.
+            if 2 * cells > len(self.filled) and (cells > 1 or is_unit(unit)):
+                return unit
+        return ""
 
     @cached_property
     def kind(self) -> Kind:

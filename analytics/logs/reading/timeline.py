@@ -3,10 +3,10 @@
 import numpy as np
 
 from analytics.arrays import Floats, Indices
-from analytics.logs.clock import Clock
+from analytics.logs.clock import DAY, HOUR, Clock
 from analytics.logs.reading import zones
-from analytics.logs.reading.dates import DAY, HOUR
 from analytics.logs.reading.part import Part
+from analytics.series import usual_step
 
 # From 1900 to 2200; dates beyond are damage, and libraries cannot show them.
 EARLIEST, LATEST = -2.2e9, 7.3e9
@@ -38,12 +38,6 @@ def straighten(part: Part, lines: Indices, zone: str | None) -> None:
         time = _past_clock_changes(part, time, rows, lines)
         time = _without_repeats(part, time, rows, lines)
     part.time[rows] = time
-
-
-def usual_step(time: Floats) -> float:
-    steps = np.diff(time)
-    steps = steps[steps > 0]
-    return float(np.median(steps)) if len(steps) else 1.0
 
 
 def _is_newest_first(time: Floats, cycle: float | None) -> bool:

@@ -5,8 +5,7 @@ import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.logs.clock import Clock
-from analytics.logs.reading.dates import HOUR
+from analytics.logs.clock import HOUR, Clock
 
 _HALF_HOURS = {5.5: "Asia/Kolkata", 6.5: "Asia/Yangon", 9.5: "Australia/Darwin"}
 

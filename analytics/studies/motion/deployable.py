@@ -13,8 +13,8 @@ from analytics.heave.sea import sea_state
 from analytics.logs.log import Log
 from analytics.results import charts
 from analytics.results.palette import GREY
-from analytics.results.result import Result
-from analytics.results.words import counted, duration, listed, number, quantity
+from analytics.results.result import Columns, Result
+from analytics.results.words import counted, duration, listed, number, quantity, titled
 from analytics.studies.fit import Outcome
 from analytics.studies.motion.held_out import USEFUL_ERROR, HeldOut
 from analytics.studies.motion.options import HeaveOptions
@@ -48,9 +48,6 @@ class DeployableReport:
         self.result.findings += self._cautions()
         return self._add_metrics()
 
-    def _titled(self, text: str) -> str:
-        return f"{text} ({self.unit})" if self.unit else text
-
     def _add_verdict(self) -> None:
         held, useful = self.held, self.held.useful_horizon()
         length = duration(len(held.rows) / self.record.timing.rate_hz)
@@ -79,7 +76,7 @@ class DeployableReport:
         held, columns = self.held, self.held.curve_columns()
         curves = {name: held.rmse(name)[columns] for name in (self.best, HIGH_ORDER_AR, LAST_VALUE)}
         chart = charts.lines(
-            held.seconds[columns], curves, "Horizon (s)", self._titled("RMSE"), markers=True
+            held.seconds[columns], curves, "Horizon (s)", titled("RMSE", self.unit), markers=True
         )
         limit = USEFUL_ERROR * held.motion
         chart.layout["shapes"] = [
@@ -101,7 +98,7 @@ class DeployableReport:
             self.log.clock,
             self.time[rows],
             {"Measured": held.measured[rows], self.best: forecast},
-            self._titled(self.motion_name.capitalize()),
+            titled(self.motion_name.capitalize(), self.unit),
             band=("90% interval", forecast - width, forecast + width),
         )
         title = f"The last waves, as forecast {held.seconds[column]:.3g} s earlier"
@@ -120,7 +117,7 @@ class DeployableReport:
             }
             for column in range(len(self.horizons))
         ]
-        columns: dict[str, str | tuple[str, str]] = {
+        columns: Columns = {
             "horizon_s": ("Horizon", "s"),
             "rmse": ("RMSE", unit),
             "half_width": ("90% interval, ±", unit),
@@ -152,7 +149,7 @@ class DeployableReport:
             }
             for column in np.unique(held.seconds[: len(self.judged)], return_index=True)[1]
         ]
-        columns: dict[str, str | tuple[str, str]] = {
+        columns: Columns = {
             "lag_s": ("Lag", "s"),
             "without_forecast": ("Without forecast, RMS", unit),
             "with_forecast": ("With forecast, RMS", unit),
@@ -208,7 +205,7 @@ class DeployableReport:
             }
             for method in METHODS
         ]
-        columns: dict[str, str | tuple[str, str]] = {
+        columns: Columns = {
             "method": "Method",
             "validation_rmse": ("Validation RMSE", self.unit),
             "held_out_rmse": ("Held-out RMSE", self.unit),
@@ -247,7 +244,7 @@ class DeployableReport:
                     {"model": model, "mae": scores.mae, "rmse": scores.rmse, "r2": scores.r2}
                     | {"method": method, "horizon_s": horizon, "scored_at_s": held.seconds[column]}
                 )
-        columns: dict[str, str | tuple[str, str]] = {
+        columns: Columns = {
             "model": "Model and horizon",
             "mae": ("MAE", self.unit),
             "rmse": ("RMSE", self.unit),

@@ -8,9 +8,9 @@ from analytics.heave.holdout import replay
 from analytics.heave.published import EchoSettings, compare, low_pass
 from analytics.heave.record import whole_steps
 from analytics.heave.saved import Description, HeaveModel
-from analytics.heave.sea import interpolated
 from analytics.heave.training import CANDIDATES, longest_pause, train
 from analytics.progress import Progress
+from analytics.series import interpolated
 from analytics.studies.fit import Fit, Outcome, StudyData
 from analytics.studies.motion.options import HeaveOptions
 

@@ -47,7 +47,7 @@ class HeaveOptions(StudyOptions):
     def record(self, log: Log) -> Record:
         only = log.names[0] if len(log.names) == 1 else None
         target = resolve_target(log, self.target or only, "heave")
-        ignored = {log.channel(name).name for name in self.ignore}
+        ignored = self.ignored(log)
         if target.name in ignored:
             raise InputError(f'"{target.name}" is the target, so it cannot be ignored.')
         named = [] if self.protocol == "published" else [log.channel(name) for name in self.inputs]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from analytics.production.calendar import DAY
+from analytics.logs.clock import DAY
 from analytics.production.contract import LEAST_COVERAGE, Outlook, outlook, survey_difference
 from analytics.results.words import number
 from analytics.studies.production_report.options import parse_entries, surveyed_volume

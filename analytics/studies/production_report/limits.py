@@ -12,7 +12,7 @@ from analytics.physics.pipeline import deposit_velocity
 from analytics.production.limits import DEPOSIT_MARGIN, NEAR, Limit, binding_hours
 from analytics.production.signals import despiked
 from analytics.production.states import readings
-from analytics.production.swings import usual_step
+from analytics.production.swings import carriage_step
 from analytics.results import charts
 from analytics.results.words import listed, number
 from analytics.studies.production_report.page import Page
@@ -69,7 +69,7 @@ def add_limits(page: Page) -> None:
 
 def add_cutter_capacity(page: Page) -> None:
     log, options, rate = page.log, page.options, page.total["rate"]
-    step = options.step_length or usual_step(log)
+    step = options.step_length or carriage_step(log)
     speed = np.abs(despiked(readings(log, "swing_speed")))
     if not step or math.isnan(mean_speed := _while_dredging(page, speed)):
         needs = "Channels of swing speed and carriage travel (or the option step_length)."

@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any
-from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, Field
 
-from analytics.studies.options import StudyOptions
+from analytics.studies.options import StudyOptions, TimeZone
 
 MOST_ENTRIES = 2000
 _DATE = r"\d{4}-\d\d-\d\d"
@@ -67,12 +66,6 @@ def _surveys(written: str) -> str:
     return written
 
 
-def _zone(name: str) -> str:
-    if name and name not in available_timezones():
-        raise ValueError("name a time zone as Asia/Shanghai or UTC")
-    return name
-
-
 def _shift_starts(written: str) -> str:
     try:
         times = {datetime.strptime(time.strip(), "%H:%M") for time in written.split(",")}
@@ -93,10 +86,8 @@ def _entries(title: str, description: str) -> Any:
 
 
 class ProductionOptions(StudyOptions):
-    time_zone: Annotated[str, AfterValidator(_zone)] = Field(
+    time_zone: TimeZone = Field(
         "",
-        max_length=64,
-        title="Time zone",
         description="Of days and shifts. A log that names no zone is taken to be in it already.",
     )
     shift_starts: Annotated[str, AfterValidator(_shift_starts)] = Field(

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from analytics.results import charts
+from analytics.results.result import Columns
 from analytics.results.words import counted, duration, listed, number
 from analytics.studies.production_report.page import Page, rows_of
-
-Columns = dict[str, str | tuple[str, str]]
 
 KINDS = {"measured_m3": "Measured", "corrected_m3": "Corrected", "filled_m3": "Sensor estimate"}
 VOLUME_COLUMNS: Columns = {

@@ -4,7 +4,7 @@ import pytest
 from analytics.logs.simulator import simulate
 from analytics.production.hindsight import reviewed_states
 from analytics.production.states import State, clear_water, working_states
-from analytics.production.swings import swing_ends, usual_step
+from analytics.production.swings import carriage_step, swing_ends
 
 TRUE_STATES = {state.label.lower(): state for state in State} | {"stepping": State.DREDGING}
 
@@ -64,4 +64,4 @@ def test_a_speed_without_its_direction_counts_no_swings(run):
 
 
 def test_the_step_is_read_from_the_carriage(run):
-    assert usual_step(run.log) == pytest.approx(run.vessel.step, abs=0.02)
+    assert carriage_step(run.log) == pytest.approx(run.vessel.step, abs=0.02)

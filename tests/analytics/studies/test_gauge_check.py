@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from analytics.errors import InputError
 from analytics.logs.channels.understand import understand
+from analytics.logs.clock import Clock
 from analytics.logs.log import log_of
 from analytics.logs.reading import read_files
 from analytics.logs.simulator import GaugeFault, simulate, write_csv
@@ -12,11 +15,10 @@ from analytics.studies.files import report_html
 from analytics.studies.fit import StudyData
 from analytics.studies.gauge_check import STUDY
 from analytics.studies.local import run_study
-from analytics.studies.options import StudyOptions
 
 
 def check(log, **options):
-    return run_study(STUDY, StudyData(log), StudyOptions(**options)).result
+    return run_study(STUDY, StudyData(log), STUDY.options(**options)).result
 
 
 def read(files, folder):
@@ -67,3 +69,15 @@ def test_the_trial_vessel_has_three_faults_all_on_its_fourth_day(shared_data, tm
     assert list(faults["kind"]) == ["drift", "frozen", "dead"]
     onsets = (pd.to_datetime(faults["start"]) - pd.Timestamp("2026-03-05")).dt.total_seconds()
     assert list(onsets / 3600) == pytest.approx([4, 16, 19], abs=0.25)
+
+
+def test_faults_are_timed_in_the_projects_zone():
+    log = simulate(4, 1, faults=[GaugeFault("dead", 2, 3)], gaps=False).log
+    result = check(replace(log, clock=Clock(kind="dates", zone="UTC")), time_zone="Asia/Shanghai")
+    (dead,) = result.tables["faults"]
+    assert (dead["from"], dead["start"]) == ("2026-06-01 10:00", "2026-06-01T10:00:00+08:00")
+
+
+def test_a_channel_ignored_by_its_role_is_listed_under_its_header():
+    log = simulate(1, 1).log
+    assert list(check(log, ignore=["vacuum"]).excluded) == [log.channel("vacuum").name]

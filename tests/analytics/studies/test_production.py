@@ -258,7 +258,7 @@ def test_any_few_rows_and_channels_give_a_page_or_a_clear_refusal(run, seed):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"time_zone": "Mars/Base"}, "name a time zone"),
+        ({"time_zone": "Mars/Base"}, "Mars/Base: must be a time zone"),
         ({"shift_starts": "6 am"}, "06:00,18:00"),
         ({"surveys": "2026-06-01/2026-06-02=38,000"}, "plain number"),
         ({"surveys": "2026-06-02/2026-06-01=5"}, "does not end after"),

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ import pyarrow as pa
 from analytics.errors import InputError
 from analytics.logs.log import Period
 from analytics.logs.reading import text
+from analytics.logs.reading.dates import iso_instant
 from analytics.logs.reading.options import size_text
 from analytics.logs.reading.report import FileReading, NotALogError
 from analytics.logs.reading.sources import Source
@@ -125,21 +125,13 @@ def _batches(work: list[Event], names: list[str]) -> Iterator[Batch]:
 def _delays(events: list[Event], report: FileReading) -> tuple[Period, ...]:
     delays = []
     for line, fields in events:
-        start, end = _instant(fields.get("msg_start_time")), _instant(fields.get("msg_end_time"))
-        if start is None or end is None or end < start:
+        start, end = (iso_instant(_clean(fields.get(f"msg_{at}_time"))) for at in ("start", "end"))
+        if not start <= end:
             report.problem("left out, a delay without a start and a later end", [line])
             continue
         code, note = _clean(fields.get("function_code")), _clean(fields.get("comment"))
         delays.append(Period(start=start, end=end, code=code, note=note))
     return tuple(delays)
-
-
-def _instant(value: Any) -> float | None:
-    try:
-        stamp = datetime.fromisoformat(_clean(value))
-    except ValueError:
-        return None
-    return stamp.replace(tzinfo=stamp.tzinfo or UTC).timestamp()
 
 
 def _clean(value: Any) -> str:

@@ -3,7 +3,6 @@
 import re
 from array import array
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import reduce
@@ -14,9 +13,11 @@ import pyarrow as pa
 
 from analytics.arrays import Floats
 from analytics.logs.reading import text
+from analytics.logs.reading.dates import iso_instant
 from analytics.logs.reading.report import FileReading, NotALogError
 from analytics.logs.reading.sources import Source
 from analytics.logs.reading.table import Batch, Table, peek
+from analytics.series import run_starts
 
 _SENTENCE = re.compile(r"\$([A-Z]{4,6},[^*$]*)(?:\*([0-9A-Fa-f]{2}))?\s*$")
 MOTION = {"roll": "deg", "pitch": "deg", "heading": "deg", "heave": "m"}
@@ -34,7 +35,7 @@ def read(source: Source) -> Iterator[Table]:
     with text.open_text(source) as stream:
         lines = iter(lambda: text.read_line(stream, source.name), "")
         for number, line in enumerate(lines, start=1):
-            if cause := line.strip() and track.take(line[-300:], number):
+            if cause := line.strip() and track.take(line[-300:].rstrip(), number):
                 report.problem(f"left out, {cause}", [number], example=line)
     if not track.lines:
         raise NotALogError(f"{source.name} is NMEA, but has no motion ($PSXN,23 or $PASHR).")
@@ -72,7 +73,8 @@ class _Track:
         except (ValueError, IndexError, OverflowError):
             return "a sentence that is cut short or unreadable"
         if motion:
-            stamp = _logger_stamp(line[: found.start()]) if np.isnan(self.time) else np.nan
+            prefix = line[: found.start()].strip(" \t,;[]")
+            stamp = iso_instant(prefix) if np.isnan(self.time) else np.nan
             self.rows.extend((self.time, stamp, *motion, *self.position, *self.way))
             self.lines.append(number)
         return None
@@ -102,7 +104,7 @@ def _times(zda: Floats, stamps: Floats, report: FileReading) -> Floats | None:
         return None if np.isnan(stamps).all() else stamps
     report.note("The time is that of the ZDA sentences, not of any stamp before a sentence.")
     timed = np.flatnonzero(~np.isnan(zda))
-    starts = timed[np.flatnonzero(np.diff(zda[timed], prepend=np.nan) != 0)]
+    starts = timed[run_starts(zda[timed])]
     counts = np.diff(starts, append=len(zda))
     steps = np.diff(zda[starts]) / counts[:-1]
     if not len(steps):
@@ -120,13 +122,6 @@ def _instant(year: int, month: int, day: int, clock: str) -> float:
         raise ValueError(clock)
     start = datetime(year, month, day, int(clock[:2]), int(clock[2:4]), tzinfo=UTC)
     return start.timestamp() + seconds
-
-
-def _logger_stamp(prefix: str) -> float:
-    with suppress(ValueError):
-        stamp = datetime.fromisoformat(prefix.strip(" \t,;[]"))
-        return stamp.replace(tzinfo=stamp.tzinfo or UTC).timestamp()
-    return np.nan
 
 
 def _degrees(degrees_and_minutes: float, side: str) -> float:

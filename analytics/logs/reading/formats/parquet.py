@@ -37,7 +37,7 @@ def read(source: Source) -> Iterator[Table | Part]:
     source.workspace.allow(source, 8 * footer.num_rows * len(schema), source.name)
     # pandas saves an unnamed index last; in text it comes first, without a heading.
     order = sorted(range(len(schema)), key=lambda at: not _is_index(schema.names[at]))
-    names = ["" if _is_index(schema.names[at]) else schema.names[at] for at in order]
+    names = [_heading(schema.field(at)) for at in order]
     zones = {field.type.tz for field in schema if pa.types.is_timestamp(field.type)}
     zone = zones.pop() if len(zones) == 1 and zones <= available_timezones() else None
     batches = _batches(path, source.name, order)
@@ -46,6 +46,12 @@ def read(source: Source) -> Iterator[Table | Part]:
 
 def _is_index(name: str) -> bool:
     return name.startswith("__index_level_")
+
+
+def _heading(column: pa.Field) -> str:
+    if not _is_index(column.name):
+        return str(column.name)
+    return "Elapsed time" if pa.types.is_duration(column.type) else ""
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -133,6 +134,36 @@ def test_dqm(read, frame):
     events = [{"msg_time": str(time), **row.dropna()} for time, row in frame.iterrows()]
     content = {"DQM_Data": {"messages": [{"work_event": event} for event in events]}}
     assert_reads_as(read(json.dumps(content)), frame)
+
+
+@settings(max_examples=15)
+@given(logs(["roll", "pitch", "heading", "heave"]), st.sampled_from(["PSXN", "PASHR"]))
+def test_nmea(read, frame, talker):
+    forms = {
+        "PSXN": "PSXN,23,{roll},{pitch},{heading},{heave}",
+        "PASHR": "PASHR,000000.00,{heading},T,{roll},{pitch},{heave},0.1,0.1,0.1,1,0",
+    }
+    lines = []
+    for time, row in frame.iterrows():
+        fields = dict.fromkeys(["roll", "pitch", "heading", "heave"], "") | dict(row.dropna())
+        lines += [f"$GPZDA,{time:%H%M%S.%f,%d,%m,%Y},,", "$" + forms[talker].format(**fields)]
+    assert_reads_as(read("\r\n".join(lines)), frame)
+
+
+@settings(max_examples=15)
+@given(logs())
+def test_old_workbooks(read, frame):
+    book, content = xlwt.Workbook(), io.BytesIO()
+    sheet, dated = book.add_sheet("Log"), xlwt.easyxf(num_format_str="yyyy-mm-dd hh:mm:ss")
+    for column, name in enumerate(["Time", *frame]):
+        sheet.write(0, column, name)
+    # xlwt drops the fractions of a second from a date, but not from its serial number.
+    for line, (serial, *values) in enumerate(with_clock(frame, "serial").to_numpy().tolist(), 1):
+        sheet.write(line, 0, serial, dated)
+        for column, value in enumerate(values, 1):
+            sheet.write(line, column, None if np.isnan(value) else value)
+    book.save(content)
+    assert_reads_as(read(content.getvalue()), frame)
 
 
 @settings(max_examples=30)

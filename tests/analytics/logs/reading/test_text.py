@@ -222,3 +222,31 @@ def test_the_header_line_can_be_given(read):
 def test_a_file_without_data_is_refused_by_name(read, content):
     with pytest.raises(InputError, match=r"log\.csv has no"):
         read(content)
+
+
+DATED = "Time,a,b\n" + "".join(f"2026-03-16 00:00:{n:02},{n}.5,2\n" for n in range(30))
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "2026-03-17 09:00:00 Export finished,,",
+        "2026-03-17 09:00:00,Created by admin,",
+        "导出时间 2026-03-17 09:00:00,,",
+        "Total 2026-03-16,435,60",
+        "2026-03-16 Total,435,60",
+    ],
+)
+def test_a_footer_with_a_date_is_no_row(read, footer):
+    result = read(f"{DATED}{footer}\n")
+    assert result.log.data_hash == read(DATED).log.data_hash
+    assert result.problems == [(None, 1, [32])]
+
+
+def test_a_last_row_in_which_every_sensor_failed_is_kept(read):
+    assert len(read(DATED + "2026-03-16 00:00:30,Bad,\n").log) == 31
+
+
+def test_one_damaged_cell_does_not_pass_for_a_number_with_its_unit(read):
+    result = read("time,a,b\n0,,2\n1,1.2x1,2\n2,,2\n")
+    assert (result.log.names, result.file.left_out) == (["b"], {"a": "text"})

@@ -217,3 +217,13 @@ def test_rows_after_a_restart_follow_those_before(read):
 def test_a_loggers_default_date_is_left_out(read):
     result = read(table("1970-01-01 00:00:03", "2026-03-14 00:00:00", "2026-03-14 00:00:08"))
     assert (len(result.log), result.problems) == (2, [(None, 1, [2])])
+
+
+@pytest.mark.parametrize("step", ["250ms", "8s", "3h", "30h"])
+@pytest.mark.parametrize("name", ["time", None])
+def test_durations_from_pandas_are_elapsed_seconds(read, step, name):
+    index = pd.timedelta_range(0, periods=30, freq=step, name=name)
+    frame = pd.DataFrame({"a": 0.5}, index)
+    as_python = frame.set_axis([str(each) for each in index.to_pytimedelta()]).rename_axis(name)
+    for content in (frame.to_csv(), as_python.to_csv(), frame.to_parquet()):
+        assert read(content).times == index.total_seconds().tolist()
