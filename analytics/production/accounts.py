@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,21 @@ def combine(logs: Sequence[LoggedHours]) -> pd.DataFrame:
 def by_day(hours: pd.DataFrame) -> pd.DataFrame:
     days = hours.groupby(hours["period"].str.slice(stop=len("2026-06-01")))
     return days[ADDITIVE].sum(min_count=1).reset_index()
+
+
+def by_shift(hours: pd.DataFrame, shift_starts: Sequence[str]) -> pd.DataFrame:
+    """`shift_starts` are as "06:00". An hour in which the shift changes is shared out by time."""
+    starts = pd.to_timedelta([f"{start}:00" for start in sorted(shift_starts)])
+    pieces = []
+    for since, until in pairwise(sorted({0, 60, *starts.components["minutes"]})):
+        begins = pd.DatetimeIndex(hours["period"]) + pd.Timedelta(minutes=since)
+        day = begins.normalize()
+        shift = starts.searchsorted(begins - day, side="right") - 1
+        # Before the day's first shift, the last one of the day before is still at work.
+        began = day + starts[shift] - pd.to_timedelta((shift < 0).astype(int), unit="D")
+        share = hours[ADDITIVE] * (until - since) / 60
+        pieces.append(share.assign(period=began.strftime("%Y-%m-%d %H:%M")))
+    return pd.concat(pieces).groupby("period")[ADDITIVE].sum(min_count=1).reset_index()
 
 
 def between(hours: pd.DataFrame, start: datetime, end: datetime) -> "pd.Series[float]":

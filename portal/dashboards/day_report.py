@@ -15,11 +15,9 @@ from analytics.results.document import Part, TextPart, contents, copy_parts
 from analytics.results.result import Result
 from analytics.results.words import number
 from analytics.studies.production_report.hours import USES
-from analytics.studies.production_report.options import ProductionOptions
 from analytics.studies.production_report.page import rows_of
 from analytics.studies.production_report.volumes import KINDS, VOLUME_COLUMNS
 from portal.dashboards.models import DelayNote, Logbook
-from portal.projects.models import Assignment
 from portal.reports.drafting import source_of_run
 from portal.studies.models import Run
 
@@ -60,7 +58,7 @@ def _day_result(book: Logbook, day: date) -> Result:
     chart = charts.bars(labels, series, "Start of the hour", "Volume (m³)", stacked=True)
     result.add_figure("volume", "Volume per hour", chart)
 
-    _add_shifts(result, hours, day, book.assignment)
+    _add_shifts(result, hours, day, book.shift_starts)
     uses = [{"use": use, "hours": total[key]} for key, use in USES.items() if total[key]]
     result.add_table(
         "time", "Where the day's hours went", {"use": "Use", "hours": ("Time", "h")}, uses
@@ -69,9 +67,8 @@ def _day_result(book: Logbook, day: date) -> Result:
     return result
 
 
-def _add_shifts(result: Result, hours: pd.DataFrame, day: date, assignment: Assignment) -> None:
+def _add_shifts(result: Result, hours: pd.DataFrame, day: date, starts: list[str]) -> None:
     """Cut at midnight, so that they add up to the day."""
-    starts = ProductionOptions(**assignment.facts(ProductionOptions)).shift_starts.split(",")
     edges = [datetime.combine(day, time.fromisoformat(at)) for at in sorted({"00:00", *starts})]
     rows = []
     for start, end in pairwise([*edges, edges[0] + timedelta(days=1)]):

@@ -4,7 +4,8 @@ from typing import ClassVar
 import pandas as pd
 from django.db import models
 
-from analytics.production.accounts import ADDITIVE
+from analytics.production.accounts import ADDITIVE, by_shift
+from analytics.studies.production_report.options import ProductionOptions
 from portal.projects.models import Assignment, Deletable
 
 
@@ -64,7 +65,13 @@ class Logbook(models.Model):
     def __str__(self) -> str:
         return f"Logbook of {self.assignment}"
 
+    @property
+    def shift_starts(self) -> list[str]:
+        return ProductionOptions(**self.assignment.facts(ProductionOptions)).shift_starts.split(",")
+
     def table(self, name: str) -> pd.DataFrame:
-        """`days` or `hours`, with NaN where there is no figure."""
+        """`days`, `shifts` or `hours`, with NaN where there is no figure."""
+        if name == "shifts":
+            return by_shift(self.table("hours"), self.shift_starts)
         table = pd.DataFrame(getattr(self, name))
         return table.astype(dict.fromkeys(ADDITIVE, float) | {"period": "str"})

@@ -3,7 +3,7 @@ from datetime import datetime
 import pandas as pd
 import pytest
 
-from analytics.production.accounts import ADDITIVE, LoggedHours, between, by_day, combine
+from analytics.production.accounts import ADDITIVE, LoggedHours, between, by_day, by_shift, combine
 
 
 def steady_log(first, last, zone=None):
@@ -53,3 +53,15 @@ def test_a_survey_that_cuts_an_hour_gets_its_share():
     hours = combine([steady_log("2026-06-01 10:00", "2026-06-01 14:00")])
     total = between(hours, datetime(2026, 6, 1, 10, 30), datetime(2026, 6, 2))
     assert total["volume_m3"] == pytest.approx(2100)
+
+
+def test_shifts_run_past_midnight_and_may_change_within_an_hour():
+    shifts = by_shift(
+        combine([steady_log("2026-06-01 05:00", "2026-06-01 20:00")]), ["06:30", "18:00"]
+    )
+    assert shifts[["period", "volume_m3"]].values.tolist() == [
+        ["2026-05-31 18:00", 900],
+        ["2026-06-01 06:30", 6900],
+        ["2026-06-01 18:00", 1200],
+    ]
+    assert by_shift(combine([]), ["06:00"]).empty
