@@ -1,5 +1,7 @@
 """Making, revoking and counting the use of API tokens."""
 
+from typing import Any
+
 from django.conf import settings
 from django.db.models import Case, F, Value, When
 from django.utils import timezone
@@ -8,7 +10,7 @@ from analytics.errors import InputError
 from portal.accounts.models import User
 from portal.api.models import Token
 from portal.projects.activity import record
-from portal.projects.models import Project
+from portal.projects.models import Membership, Project
 from portal.tokens import hashed, new_token
 
 # Tells a person, or a scanner for leaked secrets, what the string is.
@@ -29,6 +31,11 @@ def issue(project: Project, user: User, name: str, read_only: bool = False) -> s
 def revoke(token: Token, user: User) -> None:
     if Token.objects.filter(pk=token.pk, revoked=False).update(revoked=True):
         record(token.project, user, "revoked the API token", token)
+
+
+def revoke_with_membership(instance: Membership, **_: Any) -> None:
+    """So that old tokens stay dead if the person is made a member again."""
+    Token.objects.filter(project=instance.project_id, user=instance.user_id).update(revoked=True)
 
 
 def count_request(token: Token) -> bool:

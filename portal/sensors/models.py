@@ -30,6 +30,7 @@ class SensorVersion(models.Model):
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="sensors")
     number = models.PositiveIntegerField()
     file = models.CharField(max_length=300)
+    size = models.PositiveBigIntegerField()
     sha256 = models.CharField(max_length=64)
 
     # What the model file says of itself, so that a list opens no file.
@@ -129,6 +130,7 @@ class Score(models.Model):
     unit = models.TextField(blank=True)
     problem = models.TextField(blank=True)
     filled_file = models.CharField(max_length=300, blank=True)
+    size = models.PositiveBigIntegerField(default=0)
     filled_rows = models.PositiveBigIntegerField(default=0)
 
     class Meta:

@@ -89,7 +89,8 @@ def _work_out(made: Score, version: LogVersion, work: Work) -> None:
     table, unit = _filled_table(sensor, log, facts)
     made.unit, made.filled_rows = error_unit(unit), int((table["source"] == ESTIMATED).sum())
     name = f"{made.sensor.folder}/scores/{uuid.uuid4().hex}/filled.csv"
-    made.filled_file = files.store(name, frame_csv(table))
+    content = frame_csv(table)
+    made.filled_file, made.size = files.store(name, content), len(content)
 
 
 def _filled_table(sensor: "Sensor", log: Log, facts: Facts) -> tuple[pd.DataFrame, str]:

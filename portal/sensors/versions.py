@@ -15,6 +15,7 @@ from portal.accounts.models import User
 from portal.datasets.moments import moment_text
 from portal.projects.activity import record
 from portal.projects.models import Assignment
+from portal.quota import check_storage
 from portal.sensors.models import SensorVersion
 from portal.sensors.signals import sensor_changed
 from portal.studies.attachments import MAX_MODEL_BYTES
@@ -39,8 +40,10 @@ def add_version(
         number = assignment.sensors.count() + 1
         if number > MOST_VERSIONS:
             raise InputError(f"A vessel holds at most {MOST_VERSIONS:,} versions of its sensor.")
+        check_storage(assignment.project, len(content), "The sensor")
         version = assignment.sensors.create(
             number=number,
+            size=len(content),
             sha256=digest,
             target=sensor.target.name,
             target_role=sensor.target.role or "",

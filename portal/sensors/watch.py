@@ -14,7 +14,7 @@ from analytics.physics.pipeline import deposit_velocity
 from analytics.results.words import duration, listed
 from portal.datasets.moments import moment_text
 from portal.projects.models import Assignment
-from portal.sensors.models import Feed, SensorVersion
+from portal.sensors.models import Feed, LiveRow, SensorVersion
 
 if TYPE_CHECKING:
     from analytics.sensor.alarms import Check
@@ -35,6 +35,8 @@ class Watch:
     velocity: Floats
     estimates: "Estimates"
     received_at: datetime
+    # Whether any row that is kept has a reading: a gauge may have been dead for longer than shown.
+    has_gauge: bool
     # In m/s; None while a fact that it needs is missing.
     deposit: float | None
 
@@ -63,35 +65,45 @@ class Watch:
             flow = alarms.Check("unknown", "Deposit velocity not known", text)
         else:
             flow = alarms.flow_margin(self.time, self.velocity, self.deposit)
-        gauge = alarms.gauge_agreement(self.time, self.gauge, self.estimates, self.sensor.unit)
+        gauge = alarms.Check("unknown", "No gauge reading", "No row has one to compare with.")
+        if self.has_gauge:
+            gauge = alarms.gauge_agreement(self.time, self.gauge, self.estimates, self.sensor.unit)
         inputs = alarms.input_health(self.time, self.estimates)
         return {"gauge": gauge, "flow": flow, "inputs": inputs}
 
 
 def watch(assignment: Assignment) -> Watch | None:
-    feed = Feed.objects.filter(assignment=assignment).first()
-    last = (
-        feed.rows.filter(time=feed.last_time).first()
-        if feed and feed.last_time is not None
-        else None
-    )
-    if feed is None or last is None:
-        return None
     from analytics.sensor.blend import Estimates
 
+    kept = LiveRow.objects.filter(feed=assignment.pk)
+    posted_last = Feed.objects.filter(assignment=assignment).values("last_time")
+    last = kept.filter(time__in=posted_last).select_related("feed", "sensor").first()
+    if last is None:
+        return None
     alike = assignment.sensors.filter(target=last.sensor.target, unit=last.sensor.unit)
-    rows = feed.rows.filter(time__range=(last.time - SHOWN_SECONDS, last.time), sensor__in=alike)
+    rows = kept.filter(time__range=(last.time - SHOWN_SECONDS, last.time), sensor__in=alike)
     fields = ("time", "gauge", "velocity", "estimate", "lower", "upper", "flag")
     table = np.array(list(rows.order_by("time").values_list(*fields)), dtype=float)
     time, gauge, velocity, estimate, lower, upper, flag = np.ascontiguousarray(table.T)
-    estimates = Estimates(estimate, lower, upper, flag.astype(int))
-    project, diameter, deposit = assignment.project, assignment.vessel.pipe_diameter, None
-    if diameter and project.grain_size:
-        water = project.water_density or ASSUMED["water_density"]
-        deposit = deposit_velocity(diameter, project.grain_size, water)
     return Watch(
-        last.sensor, feed.clock, time, gauge, velocity, estimates, last.received_at, deposit
+        sensor=last.sensor,
+        clock=last.feed.clock,
+        time=time,
+        gauge=gauge,
+        velocity=velocity,
+        estimates=Estimates(estimate, lower, upper, flag.astype(int)),
+        received_at=last.received_at,
+        has_gauge=kept.exclude(gauge=None).exists(),
+        deposit=_deposit_velocity(assignment),
     )
+
+
+def _deposit_velocity(assignment: Assignment) -> float | None:
+    project, diameter = assignment.project, assignment.vessel.pipe_diameter
+    if not diameter or not project.grain_size:
+        return None
+    water = project.water_density or ASSUMED["water_density"]
+    return deposit_velocity(diameter, project.grain_size, water)
 
 
 def _lacking(assignment: Assignment) -> list[str]:

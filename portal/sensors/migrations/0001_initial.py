@@ -47,6 +47,7 @@ class Migration(migrations.Migration):
                 ),
                 ("number", models.PositiveIntegerField()),
                 ("file", models.CharField(max_length=300)),
+                ("size", models.PositiveBigIntegerField()),
                 ("sha256", models.CharField(max_length=64)),
                 ("target", models.TextField()),
                 ("target_role", models.CharField(blank=True, max_length=60)),
@@ -113,6 +114,7 @@ class Migration(migrations.Migration):
                 ("unit", models.TextField(blank=True)),
                 ("problem", models.TextField(blank=True)),
                 ("filled_file", models.CharField(blank=True, max_length=300)),
+                ("size", models.PositiveBigIntegerField(default=0)),
                 ("filled_rows", models.PositiveBigIntegerField(default=0)),
                 (
                     "dataset",

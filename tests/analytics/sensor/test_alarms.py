@@ -3,6 +3,7 @@ import pytest
 
 from analytics.sensor.alarms import flow_margin, gauge_agreement, input_health
 from analytics.sensor.blend import Estimates
+from analytics.sensor.panel import FLAGS
 
 TIME = np.arange(0.0, 3600, 10)
 
@@ -51,4 +52,4 @@ def test_the_flow_is_judged_on_two_minutes_against_a_tenth_above_deposit(velocit
 
 def test_flagged_rows_are_a_warning_that_names_the_flag():
     assert input_health(TIME, steady()).state == "ok"
-    assert "input missing" in input_health(TIME, steady(flag=1)).text
+    assert "input frozen" in input_health(TIME, steady(flag=FLAGS.index("input frozen"))).text

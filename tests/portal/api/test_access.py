@@ -76,6 +76,8 @@ def test_a_token_follows_its_makers_standing(project, editor):
     assert api.send("post", "/vessels", {"name": "Tern"}).status_code == 403
     editor.user.memberships.all().delete()
     assert api.get("/api/project").status_code == 401
+    project.memberships.create(user=editor.user, role=Role.EDITOR)
+    assert api.get("/api/project").status_code == 401
 
 
 @pytest.mark.parametrize("ended", ["account", "project"])

@@ -58,6 +58,12 @@ def test_an_offset_gauge_raises_the_alarm_and_a_healthy_one_does_not(post, shown
     assert "Alarm: Gauge and sensor have parted" in shown()
 
 
+def test_a_dead_gauge_stays_an_alarm_for_longer_than_the_page_shows(post):
+    rows = rows_of(day(2, GaugeFault("dead", 0.5, 5)))
+    post(rows[:100])
+    assert post(rows[1500:1700]).json()["checks"]["gauge"]["title"] == "The gauge is silent"
+
+
 def test_the_flow_is_watched_once_the_grain_size_is_known(post, shown, project):
     velocity = day(2).log.with_role("flow_velocity").name
     post([row | {velocity: 3.0} for row in rows_of(day(2), slice(50))])
