@@ -135,13 +135,9 @@ def memory(args: argparse.Namespace, scratch: Path) -> None:
         Description(clock=Clock(kind="seconds"), channels=channels),
     )
     write_blocks(map(block, row_groups(MILLION, len(channels))), description, file)
-    rows = []
-    for kind in ("pca-lstm", "comparative"):
-        run = measure(
-            *CUTTERHEAD, "study", kind, file, "--target", "y", "--set", "seeds=1", "--out", scratch
-        )
-        rows.append([kind, run.peak_mb, run.seconds])
-    print_table(["1,000,000 rows × 256 channels", "Peak MB of any process", "Seconds"], rows)
+    options = "--target", "y", "--set", "seeds=1", "--out", scratch
+    run = measure(*CUTTERHEAD, "study", "comparative", file, *options)
+    print_table(["Comparative study", "Peak MB of any process"], [["1,000,000 × 256", run.peak_mb]])
 
 
 def read(file: Path, scratch: Path) -> Log:

@@ -35,9 +35,8 @@ def train(
     initial = network.initial_weights(windows, known, rng, progress)
     adam = Adam(initial, network.betas, network.weight_decay)
     fewest, most = network.epoch_steps
-    steps = min(
-        max(math.ceil(len(known) / network.rows_per_sample / network.batch_size), fewest), most
-    )
+    one_pass = math.ceil(len(known) / network.rows_per_sample / network.batch_size)
+    steps = min(max(one_pass, fewest), most)
     batches = _endless_batches(known, network.batch_size, rng)
     epochs = min(network.stop_after or network.epochs, network.epochs)
     history: dict[str, list[float]] = defaultdict(list)

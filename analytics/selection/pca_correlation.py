@@ -82,14 +82,10 @@ def pca_correlation(
 
 
 def _steady_choice(delayed: Floats, target: Floats, by_law: Mask) -> tuple[Mask, list[str]]:
-    direct = _steady(delayed, target)
+    direct = _steady(delayed, target, np.zeros_like(by_law))
     kept = direct | by_law
     # A channel may say nothing alone, yet explain what the others leave.
-    table = np.column_stack([delayed, target])
-    basis = np.column_stack([np.ones(len(target)), table[:, :-1][:, kept]])
-    slopes = np.linalg.lstsq(basis.T @ basis, basis.T @ table, rcond=1e-10)[0]
-    left = table - basis @ slopes
-    indirect = _steady(left[:, :-1], left[:, -1]) & ~kept
+    indirect = _steady(delayed, target, kept) & ~kept
     reasons = np.select(
         [direct, by_law, indirect],
         [
@@ -102,11 +98,26 @@ def _steady_choice(delayed: Floats, target: Floats, by_law: Mask) -> tuple[Mask,
     return kept | indirect, reasons.tolist()
 
 
-def _steady(table: Floats, target: Floats) -> Mask:
+def _steady(table: Floats, target: Floats, given: Mask) -> Mask:
     """Student's t of each column's correlations over the blocks, against the best of chance."""
     count = max(2, min(BLOCKS, len(target) // FEWEST_BLOCK_ROWS))
     blocks = zip(np.array_split(table, count), np.array_split(target, count), strict=True)
-    found = np.array([correlations(columns, series) for columns, series in blocks])
+    found = np.array([_partial(columns, series, given) for columns, series in blocks])
     chance = np.sqrt(2 * np.log(20 * table.shape[1]))
+    # Student's tails are longer than the normal curve's.
+    chance *= 1 + chance**2 / (4 * (count - 1))
     error = found.std(axis=0, ddof=1) / np.sqrt(count)
     return np.asarray(np.abs(found.mean(axis=0)) > chance * error)
+
+
+def _partial(table: Floats, target: Floats, given: Mask) -> Floats:
+    """Correlations once the `given` columns are fitted out of this block.
+
+    One fit for all blocks would carry a slow channel's chance slope into each, and look steady.
+    """
+    if not given.any():
+        return correlations(table, target)
+    both = np.column_stack([table, target])
+    basis = np.column_stack([np.ones(len(target)), table[:, given]])
+    left = both - basis @ np.linalg.lstsq(basis.T @ basis, basis.T @ both, rcond=1e-10)[0]
+    return correlations(left[:, :-1], left[:, -1])

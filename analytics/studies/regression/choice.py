@@ -1,6 +1,8 @@
 """Choosing a model's inputs, and learning how to clean them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
@@ -14,7 +16,7 @@ from analytics.models.windows import thinned
 from analytics.progress import Progress
 from analytics.selection.delays import correlations
 from analytics.selection.mechanism import Screening, screen
-from analytics.selection.pca_correlation import pca_correlation
+from analytics.selection.pca_correlation import PcaChoice, pca_correlation
 from analytics.selection.sample import readings, stretches
 from analytics.studies.fit import Fit, Outcome, StudyData
 from analytics.studies.regression.other_log import counterpart
@@ -23,7 +25,7 @@ from analytics.studies.regression.papers import Paper, paper_inputs
 SAMPLE_ROWS = 16_000
 CLEANING_ROWS = 100_000
 PLOTTED_ROWS = 1200
-MOST_IN_MATRIX = 24
+FEWEST_IN_MATRIX, MOST_IN_MATRIX = 12, 24
 
 
 class Candidate(BaseModel):
@@ -75,10 +77,10 @@ class ChooseAll(Fit):
     def choose(self, data: StudyData, log: Log, progress: Progress) -> Choice:
         screening = screen(log, self.target, inputs=self.inputs, ignore=self.ignore, published=True)
         excluded = screening.excluded
-        if not self.published:
-            strict = screen(log, self.target, inputs=self.inputs, ignore=self.ignore)
-            barred = {*screening.leaks, *(c.name for c in log.channels if c.computed_from)}
-            excluded = excluded | {n: why for n, why in strict.excluded.items() if n in barred}
+        if not (self.published or self.inputs):
+            computed = {c.name: "Redundant: computed." for c in log.channels if c.computed_from}
+            leaks = dict.fromkeys(screening.leaks, "Derives from the density gauge or the target.")
+            excluded = computed | leaks | excluded
         names = [name for name in screening.candidates if name not in excluded]
         return Choice(
             cleaning=fit_cleaning(log, names, published=self.published, features=False),
@@ -103,62 +105,33 @@ class Choose(ChooseAll):
         screening = self._screen(data, log, own)
         progress(0.4, "Correlating channels with the target")
         names = screening.candidates
-        target = measured(log, self.target)
-        rows = stretches(np.arange(len(log)), SAMPLE_ROWS)
-        if not np.isfinite(target[rows]).any():
-            rows = stretches(np.flatnonzero(np.isfinite(target)), SAMPLE_ROWS)
-        table = np.column_stack([readings(log, name, rows) for name in names])
-        known = target[rows][np.isfinite(target[rows])]
+        table, target, segments = _sample(log, names, self.target)
         summaries, tamed = _summarise(table)
         found = pca_correlation(
             [log.channel(name) for name in names],
             tamed,
-            target[rows],
-            log.rows(rows).segments(),
+            target,
+            segments,
             threshold=self.threshold,
             longest_delay=self.window - 1,
             limit=self.limit,
             published=self.published,
         )
+        if self.inputs or (own and self.paper == "physics-assisted"):
+            why = "Asked for." if self.inputs else "One of the paper's inputs."
+            found = replace(found, chosen=list(range(len(names))), reasons=[why] * len(names))
 
-        fixed = bool(self.inputs or (own and self.paper == "physics-assisted"))
-        reasons = [self._why_fixed] * len(names) if fixed else found.reasons
-        used = range(len(names)) if fixed else found.chosen
-        strength = np.abs(found.delays.correlations)
-        order = sorted(range(len(names)), key=lambda c: (c not in used, -strength[c]))
-        kept = [names[column] for column in sorted(used)]
-        shown = order[: min(MOST_IN_MATRIX, max(len(used), 12))]
-        plotted = thinned(np.arange(len(known)), PLOTTED_ROWS)
         progress(0.8, "Learning how to clean the inputs")
+        kept = [names[column] for column in sorted(found.chosen)]
+        dropped = {n: why for n, why in zip(names, found.reasons, strict=True) if n not in kept}
         features = self.paper != "pca-lstm"
         return Choice(
             cleaning=fit_cleaning(log, kept, published=self.published, features=features),
-            excluded=screening.excluded | {names[c]: reasons[c] for c in order if c not in used},
+            excluded=screening.excluded | dropped,
             leaks=[name for name in screening.leaks if name in kept],
             absent=[] if self.inputs else absent,
-            candidates=[
-                Candidate(
-                    channel=names[c],
-                    used=c in used,
-                    reason=reasons[c],
-                    correlation=found.delays.correlations[c],
-                    delay=found.delays.rows[c],
-                    **summaries[c],
-                )
-                for c in order
-            ],
-            variance_shares=found.pca.shares.tolist(),
-            components=found.components,
-            scores=[
-                *(found.standard[plotted] @ found.pca.axes[:, :2]).T.tolist(),
-                known[plotted].tolist(),
-            ],
-            matrix=_correlation_matrix(np.column_stack([found.standard[:, shown], known])).tolist(),
+            **_evidence(found, names, summaries, target[np.isfinite(target)]),
         )
-
-    @property
-    def _why_fixed(self) -> str:
-        return "Asked for." if self.inputs else "One of the paper's inputs."
 
     def _screen(self, data: StudyData, log: Log, own: list[str]) -> Screening:
         other = data.test_log if self.for_test_log else None
@@ -181,6 +154,16 @@ def fit_cleaning(log: Log, names: Iterable[str], *, published: bool, features: b
     return Cleaning.fit(sample, names, published=published, features=features)
 
 
+def _sample(log: Log, names: list[str], target: str) -> tuple[Floats, Floats, list[slice]]:
+    """The channels, the target and the segments, on a bounded number of rows."""
+    values = measured(log, target)
+    rows = stretches(np.arange(len(log)), SAMPLE_ROWS)
+    if np.isnan(values[rows]).all():
+        rows = stretches(np.flatnonzero(np.isfinite(values)), SAMPLE_ROWS)
+    table = np.column_stack([readings(log, name, rows) for name in names])
+    return table, values[rows], log.rows(rows).segments()
+
+
 def _summarise(table: Floats) -> tuple[list[dict[str, float]], Floats]:
     """Each column's range and mean, and the columns with their wildest readings pulled in."""
     summaries, tamed = [], table.astype(np.float32)
@@ -192,5 +175,30 @@ def _summarise(table: Floats) -> tuple[list[dict[str, float]], Floats]:
     return summaries, tamed
 
 
-def _correlation_matrix(table: Floats) -> Floats:
-    return np.array([correlations(table, column) for column in table.T])
+def _evidence(
+    found: PcaChoice, names: list[str], summaries: list[dict[str, float]], target: Floats
+) -> dict[str, Any]:
+    """The fields of a Choice that the page shows it by."""
+    strength = np.abs(found.delays.correlations)
+    order = sorted(range(len(names)), key=lambda c: (c not in found.chosen, -strength[c]))
+    shown = order[: min(MOST_IN_MATRIX, max(len(found.chosen), FEWEST_IN_MATRIX))]
+    table = np.column_stack([found.standard[:, shown], target])
+    plotted = thinned(np.arange(len(target)), PLOTTED_ROWS)
+    scores = found.standard[plotted] @ found.pca.axes[:, :2]
+    return {
+        "candidates": [
+            Candidate(
+                channel=names[column],
+                used=column in found.chosen,
+                reason=found.reasons[column],
+                correlation=found.delays.correlations[column],
+                delay=found.delays.rows[column],
+                **summaries[column],
+            )
+            for column in order
+        ],
+        "variance_shares": found.pca.shares.tolist(),
+        "components": found.components,
+        "scores": [*scores.T.tolist(), target[plotted].tolist()],
+        "matrix": [correlations(table, column).tolist() for column in table.T],
+    }
