@@ -1,15 +1,12 @@
 """Taking a file in. Nothing is acknowledged before it is in the store and in the database."""
 
-import errno
 import hashlib
 import io
 import re
 from typing import IO
 
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Sum
 from django.utils import timezone
 
 from analytics.errors import InputError
@@ -19,18 +16,12 @@ from portal import files
 from portal.accounts.models import User
 from portal.datasets.logs import refresh
 from portal.datasets.models import Blob, Dataset, FileState, SourceFile, new_folder
+from portal.outages import is_disk_full
 from portal.projects.activity import record
 from portal.projects.models import Project
+from portal.quota import check_storage
 
 MOST_FILES = 10_000
-
-
-def stored_bytes(project: Project) -> int:
-    """What the project's logs take, counting each upload under way at its full size."""
-    within = {"dataset__assignment__project": project}
-    arriving = SourceFile.objects.filter(**within, original=None).exclude(state=FileState.DUPLICATE)
-    kept = Blob.objects.filter(**within)
-    return sum(rows.aggregate(total=Sum("size"))["total"] or 0 for rows in (arriving, kept))
 
 
 @transaction.atomic
@@ -120,23 +111,17 @@ def _check_room(project: Project, dataset: Dataset, name: str, size: int) -> Non
             f"{name} is {size_text(size)}, and the limit for one file is "
             f"{size_text(settings.MAX_FILE_BYTES)}. Compress it, or split it into several."
         )
-    if stored_bytes(project) + size > settings.MAX_PROJECT_BYTES:
-        raise InputError(
-            f"{name} would take this project's logs past their storage limit of "
-            f"{size_text(settings.MAX_PROJECT_BYTES)}. Ask the administrator to raise it."
-        )
+    check_storage(project, size, name)
     if dataset.files.count() >= MOST_FILES:
         raise InputError(f"The limit for one log is {MOST_FILES:,} files. Start a new log.")
 
 
 def _store_chunk(source: SourceFile, offset: int, content: bytes) -> str:
-    name = default_storage.get_available_name(f"{source.folder}/{offset}")
     try:
-        return files.store(name, content)
+        return files.store(f"{source.folder}/{offset}", content)
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if not is_disk_full(error):
             raise
-        default_storage.delete(name)
         raise InputError(
             f"The portal's disk is full. When there is room, choose {source.name} again: "
             "it will carry on from where it stopped."

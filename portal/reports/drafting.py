@@ -12,6 +12,7 @@ from analytics.results.result import Result
 from portal.accounts.models import User
 from portal.projects.activity import record
 from portal.projects.models import Project
+from portal.quota import check_storage
 from portal.reports.models import Item, Report, Version
 from portal.studies.models import Run
 
@@ -33,10 +34,12 @@ def add_parts(report: Report, parts: Sequence[Part]) -> None:
         raise InputError(
             f"A report holds at most {MOST_PARTS} parts. Remove some, or begin another."
         )
+    written = [part.model_dump_json() for part in parts]
+    check_storage(report.project, sum(map(len, written)), "This")
     last = report.items.aggregate(last=Max("position"))["last"] or 0
     Item.objects.bulk_create(
-        Item(report=report, position=position, content=part.model_dump_json())
-        for position, part in enumerate(parts, last + 1)
+        Item(report=report, position=position, content=content)
+        for position, content in enumerate(written, last + 1)
     )
 
 
@@ -78,9 +81,8 @@ def publish(report: Report, user: User) -> Version:
         raise InputError("The report is empty. Add a result or some text before publishing it.")
     number = report.versions.count() + 1
     subtitle = f"{report.project} · Version {number} · Published {timezone.now():%Y-%m-%d %H:%M %Z}"
-    document = Document(title=report.title, subtitle=subtitle, parts=parts)
-    version = report.versions.create(
-        number=number, content=document.model_dump_json(), published_by=user
-    )
+    content = Document(title=report.title, subtitle=subtitle, parts=parts).model_dump_json()
+    check_storage(report.project, len(content), "Another version")
+    version = report.versions.create(number=number, content=content, published_by=user)
     record(report.project, user, "published", version)
     return version

@@ -10,9 +10,12 @@ from analytics.models.archive import ModelFile
 from analytics.studies.options import parse_options
 from analytics.studies.registry import get_study
 from portal.accounts.models import User
-from portal.datasets.models import LogVersion
+from portal.datasets.models import Dataset, LogVersion
 from portal.files import read, store
+from portal.projects.access import visible
 from portal.projects.activity import record
+from portal.projects.models import Role
+from portal.quota import check_storage
 from portal.studies.models import Run
 from portal.studies.tasks import advance_study
 
@@ -37,6 +40,12 @@ def start_run(
         ModelFile.from_bytes(model)
 
     tested = test_version.dataset if test_version else None
+    if user:
+        check_storage(dataset.project, len(model or b""), "Another run")
+        # A run that is repeated brings its test log with it, which may be another project's.
+        if tested and not visible(user, Dataset, Role.EDITOR).filter(pk=tested.pk).exists():
+            raise InputError("The log to test on is deleted, or you are no editor of its project.")
+
     run = Run.objects.create(
         dataset=dataset,
         version=version,
@@ -51,6 +60,7 @@ def start_run(
         test_name=f"{tested.vessel}, {tested}" if tested else "",
         job=advance_study.enqueue(dataset.project, user, f"{study.title} on {dataset}"),
         created_by=user,
+        size=len(model or b""),
     )
     if model is not None:
         run.model_file = store(f"{run.folder}/given/model.zip", model)

@@ -61,7 +61,7 @@ def compute_fit(work: Work, description: dict[str, Any]) -> None:
 def _keep(work: Work, run: Run, output: StudyOutput) -> None:
     contents = output_files(output)
     run.files = {name: store(f"{run.folder}/{name}", content) for name, content in contents.items()}
-    run.size = sum(map(len, contents.values()))
+    run.size += sum(map(len, contents.values()))
     run.summarise(output.result)
     with work.finishing():
         run.save(update_fields=Run.SUMMARY)

@@ -5,7 +5,8 @@ from django.urls import reverse
 
 from portal import files
 from portal.datasets.models import Dataset, SourceFile
-from portal.datasets.uploads import receive_chunk, stored_bytes
+from portal.datasets.uploads import receive_chunk
+from portal.quota import stored_bytes
 
 
 @pytest.fixture
