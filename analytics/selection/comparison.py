@@ -45,11 +45,13 @@ def compare(log: Log, target: str, names: Sequence[str], longest: int, limit: in
     correlation = x.T @ x / len(x)
     few = thinned(np.arange(len(y)), SLOW_METHOD_ROWS)
     sparse = lasso(x, y, limit)
-    scores = {"mic": mic(x[few], y[few]), "rrelieff": rrelieff(x[few], y[few])}
-    chosen = {
-        method: prune(np.argsort(-score, kind="stable").tolist(), correlation, limit)[0]
-        for method, score in scores.items()
-    }
+    scores, chosen = {}, {}
+    for method, score in (("mic", mic), ("rrelieff", rrelieff)):
+        scores[method] = score(x[few], y[few])
+        # Slow channels score by chance, and score as well against the target played backwards.
+        above = np.count_nonzero(scores[method] > score(x[few], y[few][::-1]).max())
+        ranked = np.argsort(-scores[method], kind="stable")[: max(1, above)]
+        chosen[method] = prune(ranked.tolist(), correlation, limit)[0]
     weighted = [*sparse.chosen, *sparse.twins][:MOST_IN_MATRIX]
     return Comparison(
         chosen={m: [names[c] for c in cs] for m, cs in ({"lasso": sparse.chosen} | chosen).items()},

@@ -170,7 +170,7 @@ def _add_channels(
             "used": c.used,
             "delay": c.delay * data.log.step if timed else c.delay,
             "correlation": c.correlation,
-            **{method: scores[c.channel] for method, scores in whole.scores.items()},
+            **{method: round(scores[c.channel], 3) for method, scores in whole.scores.items()},
             "methods": sum(c.channel in chosen for chosen in whole.chosen.values()),
             "folds": sum(c.channel in fold.chosen["pca"] for fold in folds),
             "reason": c.reason,

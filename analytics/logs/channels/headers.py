@@ -9,18 +9,28 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from analytics.logs.channels.roles import read_table
-from analytics.logs.channels.units import known_unit, tidy_unit
+from analytics.logs.channels.roles import ROLES, read_table
+from analytics.logs.channels.units import known_unit, standard_unit, tidy_unit
 
 LONGEST_HEADER = 120
 
 _BRACKETED_END = re.compile(r"\s*[(\[]([^()\[\]]*(?:\(g\))?)[)\]]?\s*$")
 # A system prefix such as "[JKT]", or an instrument tag such as "DT-101".
-_TAG = re.compile(r"^\[\w+\]|(?<![a-z])[a-z]{0,4}[-_ ]?\d{3,}[a-z]?(?![a-z])")
+_TAG = re.compile(r"^\[\w+\]|^plc ?\d+|(?<![a-z])[a-z]{0,4}[-_ ]?\d{3,}[a-z]?(?![a-z])")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _RUN = re.compile(r"[a-z]+|\d+|[^\W\d_a-z]+")
 # Dutch and German join words with these.
 _LINKS = ("s", "n", "en")
+# A unit can stand for a word, as in "Cutter (kW)".
+_IMPLIED = {
+    "kW": "power",
+    "rpm": "rpm",
+    "kPa": "pressure",
+    "%": "percent",
+    "m³": "volume",
+    "m³/h": "rate",
+    "t/h": "rate",
+}
 
 
 def _runs(text: str) -> list[str]:
@@ -58,34 +68,44 @@ def bracketed_unit(header: str) -> str:
     return (known_unit(found[1]) or "") if found else ""
 
 
-def matches(header: str) -> list[Match]:
+def matches(header: str, stated_unit: str = "") -> list[Match]:
     """The roles that this header could stand for, the likeliest first."""
     if len(header) > LONGEST_HEADER:
         return []
+    found: list[Match] = []
     for words, unit in _readings(unicodedata.normalize("NFKC", header)):
         meanings = _meanings(words)
-        found = [
-            Match(role, unit, (position, len(meanings)))
-            for position, (role, needs, allows) in enumerate(_RULES)
-            if needs <= meanings <= needs | allows
-        ]
-        if found:
-            return found
-    return []
+        implied = _IMPLIED.get(standard_unit(stated_unit or unit), "")
+        # The "P" of "P_cutter (kW)" is no pressure.
+        completed = (meanings - {"pressure"} if implied == "power" else meanings) | {implied}
+        fitting = _fitting(meanings, unit) + (_fitting(completed, unit) if meanings else [])
+        found += [match for match in fitting if match not in found]
+    # Any unit fits a role that is shared, so it would hide the better reading.
+    return sorted(found, key=lambda match: ROLES[match.role].shared)
+
+
+def _fitting(meanings: frozenset[str], unit: str) -> list[Match]:
+    return [
+        Match(role, unit, (position, len(meanings)))
+        for position, (role, needs, allows) in enumerate(_RULES)
+        if needs <= meanings <= needs | allows
+    ]
 
 
 def _readings(header: str) -> list[tuple[str, str]]:
     """The ways to part a header into words and a unit."""
+    if header.startswith("%"):
+        return [(header, "%")]
     if found := _BRACKETED_END.search(header):
         words, inside = header[: found.start()], tidy_unit(found[1])
         if known_unit(inside) or not inside:
-            return [(words, inside), (f"{words} {inside}", inside)]
+            return [(words, inside)]
         # The brackets hold more words, or a unit that only pint knows.
-        return [(header, ""), (words, inside)]
+        return [(header, "")] if _meanings(header) else [(words, inside)]
     cuts = [cut.end() for cut in re.finditer(r"[\s_,./-]+|(?=[%°])", header)]
     endings = [(header[:cut], header[cut:]) for cut in cuts if known_unit(header[cut:])]
     worded = [(re.sub(r"\sin\s$", "", words), unit) for words, unit in endings]
-    return [*worded, *((header, unit) for _, unit in endings[-1:]), (header, "")]
+    return [*worded, (header, "")]
 
 
 def _meanings(words: str) -> frozenset[str]:

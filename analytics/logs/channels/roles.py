@@ -57,10 +57,18 @@ def _role(row: dict[str, str]) -> Role:
 
 
 ROLES = {row["role"]: _role(row) for row in read_table("roles.csv")}
+_SLURRY_LINE = {"flow_velocity", "vacuum", "cutter_depth"}
 
 
 def is_dredger(log: Log) -> bool:
-    """Any plant has a flow or a density, but a dredger's limits hold only on a dredger."""
+    """Whether the log may be a dredger's: a gauge on a slurry line is enough."""
+    roles = {channel.role for channel in log.channels}
+    return surely_dredger(log) or ("mixture_density" in roles and bool(roles & _SLURRY_LINE))
+
+
+def surely_dredger(log: Log) -> bool:
+    """Any plant has a flow, a depth or a density, but a dredger's limits hold only on a dredger."""
     roles = {channel.role for channel in log.channels if channel.role}
-    slurry_line = "mixture_density" in roles and bool(roles & {"flow_velocity", "vacuum"})
-    return slurry_line or any(ROLES[role].dredger for role in roles)
+    if any(ROLES[role].dredger for role in roles):
+        return True
+    return len(roles & _SLURRY_LINE) > 1 and any(ROLES[role].gauge for role in roles)

@@ -79,7 +79,7 @@ def _claims(log: Log, channel: Channel, correction: Correction, is_dqm: bool) ->
     if correction.role == "":
         return [Suggestion(channel=plain, reason="Set by the engineer.")]
 
-    found = headers.matches(channel.name)
+    found = headers.matches(channel.name, stated)
     if correction.role:
         check_correction(channel.name, correction.role, correction.unit)
         found = [headers.Match(correction.role, found[0].unit if found else "", (-1, 0))]

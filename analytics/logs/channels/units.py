@@ -31,6 +31,12 @@ def known_unit(text: str) -> str | None:
     return _SPELLINGS.get(_key(text)) or _SPELLINGS.get(_key(text).replace("/", ""))
 
 
+def standard_unit(text: str) -> str:
+    """The standard unit of this one's kind, or "" if it is not listed."""
+    listed = known_unit(text)
+    return _UNITS[listed]["standard"] if listed else ""
+
+
 def tidy_unit(text: str) -> str:
     """A unit as the file gives it, without placeholders such as "null"."""
     return "" if _key(text) in _NO_UNIT else text.strip()
@@ -45,7 +51,8 @@ def unit_choices(role: str) -> list[str]:
 def conversion(unit: str, standard: str) -> float | None:
     """What to multiply by to get `standard`; None for an unknown unit or another kind of unit.
 
-    Loading pint takes most of a second, so units.csv keeps its factors for the usual units.
+    Building pint's registry would slow the start of every command, and its cache is a folder of
+    pickles. So units.csv keeps pint's factors for the usual units, and a test holds them to it.
     """
     wanted = _UNITS[standard]
     if listed := known_unit(unit):

@@ -6,7 +6,7 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.logs.channels.roles import ROLES, is_dredger
+from analytics.logs.channels.roles import ROLES, is_dredger, surely_dredger
 from analytics.logs.channels.units import conversion, known_unit
 from analytics.logs.cleaning.sentinels import is_code, sentinels_of
 from analytics.logs.log import Channel, Log
@@ -14,9 +14,9 @@ from analytics.logs.log import Channel, Log
 
 def physical_range(log: Log, channel: Channel) -> tuple[float | None, float | None]:
     """The least and the most that a channel can read, in its own unit; None for no limit."""
-    if channel.role is None or not is_dredger(log):
+    role = ROLES.get(channel.role or "")
+    if role is None or not (is_dredger(log) if role.gauge else surely_dredger(log)):
         return None, None
-    role = ROLES[channel.role]
     low, high = sorted((limit - channel.offset) / channel.scale for limit in (role.low, role.high))
     return low if math.isfinite(low) else None, high if math.isfinite(high) else None
 

@@ -18,6 +18,8 @@ from analytics.selection.leaks.tallies import Tally, changes_of, is_held_figure,
 STRETCH_ROWS = 2048
 LEVEL_ROWS = 256
 MOST_REFERENCES = 5
+# Unless it is delayed or smoothed, a copy's moves correlate this well with the original's.
+UNSMOOTHED = 0.75
 # A held figure changes on less than this share of the rows.
 HELD_SHARE = 0.3
 
@@ -80,18 +82,20 @@ class _Search:
         # With a steady flow, concentration passes for a copy of production: follow it up too.
         likeness = np.abs(self.echoes.likeness(place))
         farthest = min(
-            (row for row in copies if likeness[row] > 0.9), key=likeness.item, default=place
+            (row for row in copies if likeness[row] > UNSMOOTHED), key=likeness.item, default=place
         )
-        if self.references == [reference] and farthest != place:
+        if self.sources == [reference] and farthest != place:
             self.references.append(self.names[farthest])
 
     def _try_moves(self, row: int, place: int, reference: Floats) -> None:
         for partner in dict.fromkeys([*self.meters[:1], *self.echoes.partners(row, place)]):
             values, flow, known = self.table[row], self.table[partner], partner in self.meters
             if moves_as_product(values, reference, flow, known_flow=known):
-                return self._add_product(row, place, "times", partner)
+                self._add_product(row, place, "times", partner)
+                return
             if self._may_divide and moves_as_product(reference, values, flow, known_flow=known):
-                return self._add_product(row, place, "over", partner)
+                self._add_product(row, place, "over", partner)
+                return
 
     def _try_levels(self, place: int) -> None:
         likeness = np.abs(self.echoes.likeness(place))

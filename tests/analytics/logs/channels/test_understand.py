@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from analytics.errors import InputError
+from analytics.logs.channels.facts import resolve_facts
 from analytics.logs.channels.roles import read_table
-from analytics.logs.channels.understand import understand
+from analytics.logs.channels.understand import Correction, suggest, understand
 from analytics.logs.channels.units import pint_factor
 from analytics.logs.cleaning.readings import measured
 from analytics.logs.facts import Facts
@@ -55,3 +57,68 @@ def test_a_dredgers_ranges_delete_nothing_in_another_plant():
 def test_hours_of_a_dead_gauge_do_not_cost_a_channel_its_role():
     log = log_of({"Concentration (%)": [25.0] * 70 + [-124.2] * 30})
     assert understand(log).channels[0].role == "concentration"
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Depth (m)": [20.0] * 50 + [180], "Pump speed (rpm)": [1500.0] * 50 + [2900]},
+        {"Density (kg/m3)": [1025.0] * 51, "Velocity (m/s)": np.linspace(-2, 2, 51)},
+    ],
+)
+def test_a_depth_or_a_density_does_not_make_a_dredger(columns):
+    log = understand(log_of(columns))
+    assert all(np.isfinite(measured(log, name)).all() for name in columns)
+
+
+def test_a_dredgers_impossible_readings_are_dropped():
+    log = understand(log_of({"Cutter RPM": [30] * 51, "Density": [1.2] * 50 + [0]}))
+    assert np.isnan(measured(log, "mixture_density")[-1])
+
+
+def test_a_label_that_the_values_rule_out_becomes_a_question():
+    (found,) = suggest(log_of({"Discharge pressure (bar)": [900] * 5}))
+    assert found.channel.unit == "kPa"
+    assert "labelled bar" in found.question
+
+
+def test_corrections_set_role_unit_and_sign_and_take_a_role_from_its_holder():
+    log = log_of({"Vacuum (kPa)": [50] * 5, "AI_7": [-7] * 5, "Flow": [9000] * 5})
+    corrections = {
+        "AI_7": Correction(role="vacuum", unit="psi", sign=-1),
+        "Flow": Correction(role=""),
+        "absent": Correction(role="tide"),
+    }
+    log = understand(log, corrections)
+    assert [channel.role for channel in log.channels] == [None, "vacuum", None]
+    assert log.quantity("vacuum")[0] == pytest.approx(48.263, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("correction", "message"),
+    [(Correction(role="speed"), "no role"), (Correction(role="vacuum", unit="m"), "cannot be in")],
+)
+def test_an_impossible_correction_is_refused(correction, message):
+    with pytest.raises(InputError, match=message):
+        understand(log_of({"x": [1, 2]}), {"x": correction})
+
+
+def test_dqm_fields_are_in_us_units_and_the_vacuums_is_asked():
+    fields = {"slurry_velocity": 6, "slurry_density": 1.3, "ch_depth": 40, "vacuum": 15}
+    log = log_of({name: [value] * 5 for name, value in fields.items()})
+    assert understand(log).quantity("flow_velocity")[0] == pytest.approx(1.8288)
+    assert understand(log).quantity("cutter_depth")[0] == pytest.approx(12.192)
+    assert [s.channel.name for s in suggest(log) if s.question] == ["vacuum"]
+
+
+def test_facts_are_as_given_else_as_the_log_shows_them_else_assumed():
+    share, velocity = np.linspace(2, 40, 100), np.linspace(4, 6, 100)
+    columns = {"Density": 1.01 + share / 100 * 0.94, "Velocity (m/s)": velocity}
+    bare = resolve_facts(understand(log_of(columns)), Facts())
+    assert (bare.pipe_diameter, bare.assumed) == (None, ["water_density", "soil_density"])
+
+    columns |= {"Concentration (%)": share, "Flow (m3/h)": velocity * 900 * np.pi * 0.75**2}
+    log = understand(log_of(columns))
+    shown = resolve_facts(log, Facts())
+    assert (shown.pipe_diameter, shown.water_density, shown.soil_density) == (0.75, 1.01, 1.95)
+    assert resolve_facts(log, Facts(soil_density=2.1)).soil_density == 2.1
