@@ -90,17 +90,6 @@ def read_rows(path: Path, names: Sequence[str], rows: slice) -> dict[str, Floats
     return {name: _floats(table[name]) for name in names}
 
 
-def write_log(log: Log, path: Path) -> None:
-    """Stores the channels under their names and units; roles are understood afresh on opening."""
-    channels = tuple(Channel(name=c.name, unit=c.unit) for c in log.channels)
-    columns = [log.columns[name] for name in log.names]
-    blocks = (
-        (log.time[rows], np.array([column[rows] for column in columns], dtype=float))
-        for rows in row_groups(len(log), len(channels))
-    )
-    write_blocks(blocks, Description(clock=log.clock, channels=channels, delays=log.delays), path)
-
-
 def group_rows(channels: int) -> int:
     return max(1, min(GROUP_ROWS, GROUP_CELLS // max(channels, 1)))
 

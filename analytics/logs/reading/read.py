@@ -11,7 +11,7 @@ from analytics.errors import InputError
 from analytics.logs import store
 from analytics.logs.clock import Clock
 from analytics.logs.reading.arrange import arrange
-from analytics.logs.reading.formats import FORMATS
+from analytics.logs.reading.formats import format_of
 from analytics.logs.reading.intake import Intake, take_in
 from analytics.logs.reading.join import Join
 from analytics.logs.reading.options import Limits, ReadOptions
@@ -82,7 +82,7 @@ def _taken(
     taken: list[Intake | Part] = []
     passed: list[str] = []
     for source in sources_of(file, options, workspace):
-        tables = next(format for format in FORMATS if format.recognises(source)).read(source)
+        tables = format_of(source).read(source)
         try:
             taken += [
                 t if isinstance(t, Part) else take_in(t, source.options, spool) for t in tables

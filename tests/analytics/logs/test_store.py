@@ -17,7 +17,11 @@ TIME = np.round(1773493500 + np.arange(100) * 0.6, 6)
 @pytest.fixture
 def path(tmp_path, monkeypatch):
     monkeypatch.setattr(store, "GROUP_ROWS", 16)
-    store.write_log(log_of(VALUES, TIME, Clock(kind="dates", zone="UTC")), tmp_path / "log")
+    log = log_of(VALUES, TIME, Clock(kind="dates", zone="UTC"))
+    table = np.array(list(VALUES.values()))
+    blocks = ((TIME[rows], table[:, rows]) for rows in store.row_groups(len(TIME), len(VALUES)))
+    description = store.Description(clock=log.clock, channels=log.channels)
+    store.write_blocks(blocks, description, tmp_path / "log")
     return tmp_path / "log"
 
 
