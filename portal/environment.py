@@ -2,16 +2,17 @@
 
 import secrets
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
 SHORTEST_SECRET = 50
 
-env = environ.Env()
+# Any variable may instead name a file that holds its value, as CUTTERHEAD_NAME_FILE.
+env = environ.FileAwareEnv()
 env.prefix = "CUTTERHEAD_"
 
 
@@ -22,12 +23,40 @@ def whole_number(name: str, default: int) -> int:
     return int(text)
 
 
+def one_of(name: str, choices: Sequence[str]) -> str:
+    """The first choice is the default."""
+    text: str = env.str(name, "").upper() or choices[0]
+    if text not in choices:
+        raise ImproperlyConfigured(f"CUTTERHEAD_{name} must be one of {', '.join(choices)}.")
+    return text
+
+
 def url(name: str, schemes: Collection[str]) -> str:
     """Empty when unset. The message leaves the value out, since it may hold a password."""
-    text: str = env.str(name, "")
-    if text and urlsplit(text).scheme not in schemes:
+    text: str = env.str(name, "").strip()
+    if not text:
+        return ""
+    try:
+        parts = urlsplit(text)
+        _ = parts.port
+    except ValueError:
+        raise ImproperlyConfigured(
+            f"CUTTERHEAD_{name} must be an address. Percent-encode any / ? # in its password."
+        ) from None
+    if parts.scheme not in schemes:
         starts = " or ".join(f"{scheme}://" for scheme in schemes)
         raise ImproperlyConfigured(f"CUTTERHEAD_{name} must start with {starts}")
+    if name.endswith("_URL") and (password := env.str(f"{name[:-4]}_PASSWORD", "").strip()):
+        host = parts.netloc.rpartition("@")[2]
+        login = f"{parts.username or ''}:{quote(password, safe='')}"
+        return parts._replace(netloc=f"{login}@{host}").geturl()
+    return text
+
+
+def public_url() -> str:
+    text = url("URL", ("http", "https")).rstrip("/")
+    if text and text != "{0.scheme}://{0.netloc}".format(urlsplit(text)):
+        raise ImproperlyConfigured("CUTTERHEAD_URL must be a whole host, with no path after it.")
     return text
 
 

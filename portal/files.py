@@ -16,6 +16,9 @@ from django.db import models, transaction
 from django.db.models.signals import pre_delete
 from django.http import FileResponse
 
+from portal.operations.models import Backup, PostponedRemoval
+
+ROOT = "projects"
 SCRATCH = "scratch"
 DOWNLOADS = "downloads"
 
@@ -61,15 +64,32 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
-def remove_folder(folder: str) -> None:
-    if _is_local():
-        shutil.rmtree(default_storage.path(folder), ignore_errors=True)
+def names_under(folder: str) -> Iterator[str]:
+    try:
+        folders, names = default_storage.listdir(folder)
+    except FileNotFoundError:
         return
-    folders, names = default_storage.listdir(folder)
-    for name in names:
-        default_storage.delete(f"{folder}/{name}")
+    yield from (f"{folder}/{name}" for name in names)
     for name in folders:
-        remove_folder(f"{folder}/{name}")
+        yield from names_under(f"{folder}/{name}")
+
+
+def remove_folder(folder: str) -> None:
+    """Call it once no committed row names these files."""
+    if Backup.objects.under_way().exists():
+        PostponedRemoval.objects.create(folder=folder)
+    elif _is_local():
+        shutil.rmtree(default_storage.path(folder), ignore_errors=True)
+    else:
+        for name in names_under(folder):
+            default_storage.delete(name)
+
+
+def check_store() -> None:
+    """Raises what the first upload would, if the store cannot be reached."""
+    if _is_local():
+        Path(default_storage.path(ROOT)).mkdir(parents=True, exist_ok=True)
+    default_storage.listdir(ROOT)
 
 
 def remove_folder_with(model: type[models.Model]) -> None:

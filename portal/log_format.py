@@ -18,6 +18,8 @@ class JsonFormatter(logging.Formatter):
             "process": record.process,
             "message": SECRETS.sub("***", record.getMessage()),
         }
+        # Fields to search by, given as `extra={"facts": ...}`.
+        entry |= getattr(record, "facts", {})
         if record.exc_info:
             entry["traceback"] = SECRETS.sub("***", self.formatException(record.exc_info))
         return json.dumps(entry, ensure_ascii=False)

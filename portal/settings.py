@@ -10,7 +10,15 @@ import platformdirs
 import psutil
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 
-from portal.environment import env, private_folder, secret_key, url, whole_number
+from portal.environment import (
+    env,
+    one_of,
+    private_folder,
+    public_url,
+    secret_key,
+    url,
+    whole_number,
+)
 
 PACKAGE_DIR = Path(__file__).parent
 DATA_DIR = private_folder(
@@ -33,6 +41,7 @@ INSTALLED_APPS = [
     "portal.dashboards",
     "portal.sensors",
     "portal.api",
+    "portal.operations",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -46,6 +55,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "portal.operations.middleware.log_requests",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -89,7 +99,7 @@ WHITENOISE_USE_FINDERS = True
 # Database
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db_url_config(_database) | {"OPTIONS": {"connect_timeout": 10}}
+    "default": env.db_url_config(_database)
     if (_database := url("DATABASE_URL", ("postgres", "postgresql")))
     else {
         "ENGINE": "django.db.backends.sqlite3",
@@ -102,6 +112,8 @@ DATABASES: dict[str, dict[str, Any]] = {
         },
     }
 }
+if _database:
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 # Files. S3 credentials come from the usual AWS_* variables.
@@ -112,10 +124,12 @@ STORAGES = {
             "bucket_name": _bucket,
             "endpoint_url": url("S3_URL", ("http", "https")) or None,
             "file_overwrite": False,
+            # Or a log of any size would be read into memory.
+            "max_memory_size": 16 * 2**20,
         },
     }
     if (_bucket := env.str("S3_BUCKET", ""))
-    else {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    else {"BACKEND": "portal.storage.FolderStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 MEDIA_ROOT = Path(env.str("FILES_DIR", "") or DATA_DIR / "files")
@@ -140,13 +154,14 @@ WORKER_LOST_AFTER = timedelta(seconds=whole_number("WORKER_LOST_SECONDS", 45))
 MAX_JOBS_PER_USER = whole_number("MAX_JOBS_PER_USER", 100)
 
 # Access. CUTTERHEAD_URL is the address that people type, when it is not this machine's loopback.
-PUBLIC_URL = url("URL", ("http", "https")).rstrip("/")
+PUBLIC_URL = public_url()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
@@ -183,6 +198,7 @@ AXES_COOLOFF_TIME = timedelta(minutes=15)
 # An office shares one address, so one person's typing must not lock out the rest.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_VERBOSE = False
 if EMAIL_URL := url("EMAIL_URL", ("smtp", "smtp+tls", "smtp+ssl")):
@@ -196,7 +212,7 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "portal": {"level": env.str("LOG_LEVEL", "WARNING")},
+        "portal": {"level": one_of("LOG_LEVEL", ("WARNING", "ERROR", "INFO", "DEBUG"))},
         "django": {"handlers": [], "level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
     },

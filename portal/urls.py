@@ -3,6 +3,7 @@ from django.urls import include, path
 from portal import views
 from portal.projects.views import projects
 
+handler500 = views.server_error
 urlpatterns = [
     path("", projects.home, name="home"),
     path("healthz", views.health, name="health"),
@@ -15,6 +16,7 @@ urlpatterns = [
     path("", include("portal.trash.urls")),
     path("", include("portal.reports.urls")),
     path("", include("portal.dashboards.urls")),
+    path("", include("portal.operations.urls")),
     path("", include("portal.sensors.urls")),
     path("", include("portal.api.urls")),
 ]

@@ -8,12 +8,15 @@ from collections.abc import Sequence
 
 from analytics import __version__
 from analytics.errors import InputError
+from portal.cli.terminal import warn
 
 COMMANDS = {
     "serve": "start the portal and its workers",
     "read": "show what is understood of a log, and convert it",
     "study": "run a study on a log",
     "predict": "run a saved model on a log",
+    "backup": "write everything that the portal holds to one file",
+    "restore": "fill an empty portal from a backup",
     "password": "print a link with which a user chooses a new password",
 }
 
@@ -30,11 +33,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         args.run(args)
     except InputError as error:
-        print(f"cutterhead: {error}", file=sys.stderr)
+        warn(f"cutterhead: {error}")
         return BAD_INPUT
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        print(f"cutterhead: {place}{error.strerror or error}", file=sys.stderr)
+        warn(f"cutterhead: {place}{error.strerror or error}")
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -2,12 +2,15 @@
 
 import argparse
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import django
 from django.core.exceptions import ImproperlyConfigured
 
 from analytics.errors import InputError
+from portal.outages import DATABASE_ERRORS, S3_ERRORS
 
 
 def add_data_dir(parser: argparse.ArgumentParser) -> None:
@@ -24,3 +27,13 @@ def set_up_django(args: argparse.Namespace) -> None:
         django.setup()
     except ImproperlyConfigured as error:
         raise InputError(str(error)) from None
+
+
+@contextmanager
+def naming_outages() -> Iterator[None]:
+    try:
+        yield
+    except DATABASE_ERRORS as error:
+        raise InputError(f"Cannot use the database: {error}") from None
+    except S3_ERRORS as error:
+        raise InputError(f"Cannot use CUTTERHEAD_S3_BUCKET: {error}") from None

@@ -4,11 +4,12 @@ import argparse
 import socket
 import threading
 import webbrowser
+from pathlib import Path
 
 import psutil
 
 from analytics.errors import InputError
-from portal.cli.portal_setup import add_data_dir, set_up_django
+from portal.cli.portal_setup import add_data_dir, naming_outages, set_up_django
 
 PARTS = ("web", "workers", "sweeper")
 WEB_THREADS = 8
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--host", default="127.0.0.1", help="the address to listen on; default: loopback only")
     add("--workers", type=int, choices=range(1, 257), metavar="N", help="default: one per core")
     add("--only", choices=PARTS, action="append", help="run just this part; repeatable")
+    add("--pulse", metavar="FILE", type=Path, help="touch this file for as long as all is well")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -32,12 +34,13 @@ def run(args: argparse.Namespace) -> None:
     set_up_django(args)
     from portal.jobs.service import run_until_stopped
 
+    _prepare_stores(migrate=bool(listener))
     if listener:
-        _migrate()
         _serve_pages(listener)
         _announce(listener.getsockname()[1], open_browser=not args.no_browser)
     cores = args.workers or psutil.cpu_count(logical=False) or 1
-    run_until_stopped(fit_workers=cores if "workers" in parts else 0, sweeper="sweeper" in parts)
+    fit_workers = cores if "workers" in parts else 0
+    run_until_stopped(fit_workers=fit_workers, sweeper="sweeper" in parts, pulse=args.pulse)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -48,14 +51,17 @@ def _listen(host: str, port: int) -> socket.socket:
         raise InputError(f"Cannot listen on port {port}: {error}. Try another --port.") from None
 
 
-def _migrate() -> None:
+def _prepare_stores(*, migrate: bool) -> None:
     from django.core.management import call_command
-    from django.db import OperationalError
 
-    try:
-        call_command("migrate", verbosity=0, interactive=False)
-    except OperationalError as error:
-        raise InputError(f"Cannot use the database: {error}") from None
+    from portal.files import check_store
+    from portal.operations.tables import applied_migrations, refuse_newer
+
+    with naming_outages():
+        check_store()
+        refuse_newer(applied_migrations())
+        if migrate:
+            call_command("migrate", verbosity=0, interactive=False)
 
 
 def _serve_pages(listener: socket.socket) -> None:

@@ -14,6 +14,7 @@ from portal.jobs.models import ACTIVE, Job, State, Stop
 from portal.jobs.waking import wake
 
 MOST_TRIES = 3
+GIVEN_UP = f"It was tried {MOST_TRIES} times."
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ def revive(jobs: QuerySet[Job], user: User | None) -> int:
 
 def fail(job: Job, reason: str) -> None:
     if _end(held(job).exclude(stop=Stop.CANCEL), State.FAILED, reason):
-        logger.info("Job %s (%s) failed", job.pk, job.kind)
+        logger.info("Job failed", extra=job.for_log(outcome=State.FAILED))
     else:
         release(job)
 
@@ -65,10 +66,10 @@ def release(job: Job) -> None:
 
 def interrupt(job: Job, reason: str) -> None:
     """A crash or an outage ended this attempt. Try again, but not for ever."""
-    logger.warning("Job %s (%s) was interrupted: %s", job.pk, job.kind, reason)
+    logger.warning("Job interrupted: %s", reason, extra=job.for_log(outcome="interrupted"))
     held(job).filter(stop="").update(mishaps=job.mishaps + 1)
     last_try = held(job).filter(mishaps__gte=MOST_TRIES)
-    _end(last_try, State.FAILED, f"{reason} It was tried {MOST_TRIES} times.")
+    _end(last_try, State.FAILED, f"{reason} {GIVEN_UP}")
     release(job)
 
 

@@ -107,6 +107,10 @@ class Job(models.Model):
     def folder(self) -> str:
         return f"{Project(pk=self.project_id).folder}/jobs/{self.pk}"
 
+    def for_log(self, **more: object) -> dict[str, object]:
+        own = {"job": self.pk, "kind": self.kind, "attempt": self.attempt, "worker": self.worker}
+        return {"facts": own | more}
+
 
 remove_folder_with(Job)
 

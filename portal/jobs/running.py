@@ -1,22 +1,23 @@
 """What a woken worker does: claim the job whose turn it is, run it, and look for another."""
 
 import logging
+import time
+from functools import partial
 from typing import cast
 
-from django.db import InterfaceError, OperationalError, connection
 from django.db.models import Count, F, Max
 from django.utils import timezone
 
 from analytics.errors import InputError
 from portal.jobs.kinds import KINDS
-from portal.jobs.lifecycle import fail, interrupt, release, settle
+from portal.jobs.lifecycle import GIVEN_UP, fail, interrupt, release, settle
 from portal.jobs.models import Job, State
 from portal.jobs.work import Stopped, Work
+from portal.outages import DATABASE_ERRORS, S3_ERRORS, is_disk_full, when_database_is_back
 
 OUT_OF_MEMORY = "It ran out of memory. Try fewer channels or a shorter log."
 DISK_FULL = "The portal's disk is full. Free some space, then run it again."
-# As the system, pyarrow, PostgreSQL and SQLite say it, each in an error of its own kind.
-NO_ROOM = ("No space left", "quota exceeded", "disk is full", "not enough space")
+OWN_FAULT = "Cutterhead met a fault of its own"
 
 logger = logging.getLogger(__name__)
 
@@ -46,20 +47,25 @@ def claim(worker: str, *, quick_only: bool = False) -> Job | None:
 
 
 def run(job: Job) -> None:
-    logger.info("Job %s (%s) starts on %s", job.pk, job.kind, job.worker)
-    work = Work(job)
+    logger.info("Job started", extra=job.for_log())
+    work, started = Work(job), time.monotonic()
     try:
         KINDS[job.kind].function(work, **job.arguments)
         if not work.ended:
             with work.finishing():
                 pass
-    except Stopped:
-        release(job)
-    except InputError as error:
-        # A message may quote a file, and PostgreSQL's text cannot hold a NUL.
-        fail(job, str(error).replace("\0", ""))
-    except Exception as error:
-        _account_for(job, error)
+    except (Stopped, Exception) as error:
+        if not isinstance(error, Stopped | InputError):
+            logger.exception("Job raised an error", extra=job.for_log())
+        when_database_is_back(partial(_account_for, job, error))
+    else:
+        seconds = round(time.monotonic() - started, 2)
+        logger.info("Job %s", work.ended, extra=job.for_log(outcome=work.ended, seconds=seconds))
+
+
+def is_portals_fault(reason: str) -> bool:
+    """Any other reason for a failure may quote the user's file."""
+    return reason.startswith((OUT_OF_MEMORY, DISK_FULL, OWN_FAULT)) or reason.endswith(GIVEN_UP)
 
 
 def _next(*, quick: bool) -> Job | None:
@@ -81,20 +87,22 @@ def _next(*, quick: bool) -> Job | None:
     return cast(Job | None, job)
 
 
-def _account_for(job: Job, error: Exception) -> None:
-    logger.exception("Job %s (%s) raised an error", job.pk, job.kind)
-    if not connection.in_atomic_block:
-        connection.close_if_unusable_or_obsolete()
+def _account_for(job: Job, error: BaseException) -> None:
+    if isinstance(error, Stopped):
+        release(job)
+    elif isinstance(error, InputError):
+        # A message may quote a file, and PostgreSQL's text cannot hold a NUL.
+        fail(job, str(error).replace("\0", ""))
     # torch reports a failed allocation as a RuntimeError.
-    if isinstance(error, MemoryError) or "DefaultCPUAllocator" in str(error):
+    elif isinstance(error, MemoryError) or "DefaultCPUAllocator" in str(error):
         fail(job, OUT_OF_MEMORY)
-    elif any(words in str(error) for words in NO_ROOM):
+    elif is_disk_full(error):
         fail(job, DISK_FULL)
-    elif isinstance(error, OperationalError | InterfaceError | OSError):
+    elif isinstance(error, (*DATABASE_ERRORS, *S3_ERRORS, OSError)):
         interrupt(job, "The worker could not reach the database or the stored files.")
     else:
         fail(
             job,
-            f"Cutterhead met a fault of its own ({type(error).__name__}); your data is unharmed. "
+            f"{OWN_FAULT} ({type(error).__name__}); your data is unharmed. "
             f"The portal's log has the details, under job {job.pk}.",
         )

@@ -10,12 +10,14 @@ from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
 from portal.jobs.kinds import CHORES, Chore
-from portal.jobs.lifecycle import ask_to_stop, interrupt_all
+from portal.jobs.lifecycle import ask_to_stop, interrupt_all, settle
 from portal.jobs.models import Job, State, Stop, Worker
+from portal.jobs.supervisor import VOUCH_SECONDS
 from portal.jobs.waking import wake
 
 # How long someone waits for a worker before another person's second fit has to make room.
 PATIENCE = timedelta(seconds=5)
+SWEEP_SECONDS = 1
 
 _due: dict[Chore, float] = {}
 
@@ -28,8 +30,26 @@ def do_chores() -> None:
             chore()
 
 
-def sweep() -> None:
-    _recover_lost()
+class Sweeper:
+    """After an outage, or a laptop's sleep, every worker looks lost until it is vouched for."""
+
+    def __init__(self) -> None:
+        self._steady_since = self._swept_at = 0.0
+
+    def sweep(self) -> None:
+        now = time.time()
+        if now - self._swept_at > VOUCH_SECONDS + SWEEP_SECONDS:
+            self._steady_since = now
+        self._swept_at = 0
+        sweep(recover=now - self._steady_since >= 2 * VOUCH_SECONDS)
+        self._swept_at = time.time()
+
+
+def sweep(*, recover: bool = True) -> None:
+    if recover:
+        _recover_lost()
+    else:
+        settle()
     _make_room()
     _wake_again()
 

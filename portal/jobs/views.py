@@ -1,5 +1,4 @@
-from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpResponse, HttpResponseRedirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -36,4 +35,4 @@ def retry(request: Request, pk: int) -> HttpResponse:
 def _back(request: Request, job: Job) -> HttpResponse:
     page = request.headers.get("Referer", "")
     ours = url_has_allowed_host_and_scheme(page, {request.get_host()})
-    return redirect(page if ours else job.project)
+    return HttpResponseRedirect(page if ours else job.project.get_absolute_url())

@@ -24,3 +24,12 @@ def wake(*, quick: bool, jobs: int = 1) -> None:
             logger.warning("The broker took no message, which the sweeper will mend: %s", error)
 
     transaction.on_commit(send)
+
+
+def broker_answers() -> bool:
+    try:
+        with app.connection_for_write() as broker:
+            broker.connect()
+    except Exception:
+        return False
+    return True

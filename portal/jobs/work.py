@@ -12,6 +12,7 @@ from django.utils import timezone
 from portal.jobs.lifecycle import held, revive
 from portal.jobs.models import Job, State, Stop
 from portal.jobs.waking import wake
+from portal.outages import when_database_is_back
 
 REPORT_SECONDS = 0.4
 CURVE_POINTS = 300
@@ -24,7 +25,7 @@ class Stopped(BaseException):
 class Work:
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.ended = False
+        self.ended: State | None = None
         self._stage = ""
         self._curves: dict[str, list[float]] = {}
         self._reported = -math.inf
@@ -66,11 +67,12 @@ class Work:
 
     @contextmanager
     def _leaving(self, state: State, **changes: object) -> Iterator[None]:
+        when_database_is_back(held(self.job).exists)
         with transaction.atomic():
             if not held(self.job).exclude(stop=Stop.CANCEL).update(state=state, stop="", **changes):
                 raise Stopped
             yield
-        self.ended = True
+        self.ended = state
 
     def _report(self, fraction: float) -> None:
         news = {"progress": fraction, "stage": self._stage, "curves": self._points()}

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from analytics.logs.facts import Facts
-from portal.files import remove_folder_with
+from portal.files import ROOT, remove_folder_with
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -67,7 +67,7 @@ class Project(Deletable):
 
     @property
     def folder(self) -> str:
-        return f"projects/{self.pk}"
+        return f"{ROOT}/{self.pk}"
 
 
 remove_folder_with(Project)

@@ -2,13 +2,15 @@
 
 import os
 import re
+import secrets
 import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import psutil
+import psycopg2
 import pytest
 
 # Generous, since a test machine may be busy: a passing test never waits this long.
@@ -24,11 +26,38 @@ def wait_until(condition, what="the condition"):
     return found
 
 
+def missing(what):
+    """A test that lacks something skips, but never in CI."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This needs {what}")
+
+
 def program(name):
-    """The path of a program that tests need. Without it they skip, but never in CI."""
-    if path := shutil.which(name):
-        return path
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return shutil.which(name) or missing(name)
+
+
+def new_database(server_url, name):
+    """Makes an empty one on that PostgreSQL server, and returns its address."""
+    with closing(psycopg2.connect(server_url)) as connection:
+        connection.autocommit = True
+        connection.cursor().execute(f"CREATE DATABASE {name}")
+    return f"{server_url.rpartition('/')[0]}/{name}"
+
+
+def spawned_workers(process):
+    """Oldest first, so at the start the one kept for quick jobs comes before the others."""
+    spawned = []
+    for child in process.children():
+        with suppress(psutil.NoSuchProcess):
+            spawned += [child] * ("spawn_main" in " ".join(child.cmdline()))
+    return sorted(spawned, key=lambda worker: (worker.create_time(), worker.pid))
+
+
+def gone(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                return False
+    return True
 
 
 class LivePortal:
@@ -39,6 +68,8 @@ class LivePortal:
         self.data_dir = folder / "portal; 100% 数据"
         self.output = folder / "portal.log"
         self.arguments = arguments or ("--workers", "1")
+        if server := os.environ.get("CUTTERHEAD_DATABASE_URL"):
+            settings.setdefault("DATABASE_URL", new_database(server, f"live{secrets.token_hex(8)}"))
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("CUTTERHEAD_")}
         self.environment = inherited | {f"CUTTERHEAD_{k}": str(v) for k, v in settings.items()}
 
@@ -73,12 +104,7 @@ class LivePortal:
         return self.output.read_text(errors="replace")
 
     def workers(self):
-        """Oldest first, so at the start the one kept for quick jobs comes before the others."""
-        spawned = []
-        for child in self.process.children():
-            with suppress(psutil.NoSuchProcess):
-                spawned += [child] * ("spawn_main" in " ".join(child.cmdline()))
-        return sorted(spawned, key=lambda process: (process.create_time(), process.pid))
+        return spawned_workers(self.process)
 
     def sign_up(self, page, name="engineer"):
         """Make the first account through the one-time link, which also signs it in."""

@@ -6,11 +6,7 @@ from urllib.request import urlopen
 import psutil
 import pytest
 
-from tests.portal.live import LivePortal, wait_until
-
-
-def gone(processes):
-    return not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in processes)
+from tests.portal.live import LivePortal, gone, wait_until
 
 
 def test_serve_answers_on_loopback_replaces_a_dead_worker_and_stops_whole(portal):
@@ -56,7 +52,12 @@ def test_the_web_process_never_imports_torch():
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("DATABASE_URL", "mysql://me:hunter2@localhost/x"), ("WORKER_MEMORY_MB", "lots")],
+    [
+        ("DATABASE_URL", "mysql://me:hunter2@localhost/x"),
+        ("WORKER_MEMORY_MB", "lots"),
+        ("URL", "https://portal.example/cutterhead"),
+        ("LOG_LEVEL", "loud"),
+    ],
 )
 def test_a_wrong_setting_is_named_at_the_start(tmp_path, name, value):
     portal = LivePortal(tmp_path, **{name: value})

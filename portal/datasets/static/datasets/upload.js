@@ -34,7 +34,7 @@
         clearTimeout(watchdog);
         const { status, response } = request;
         const kind = request.getResponseHeader("Content-Type") ?? "";
-        if (status === 400 && kind.startsWith("text/plain")) reject(new Refusal(response));
+        if ([400, 507].includes(status) && kind.startsWith("text/plain")) reject(new Refusal(response));
         else if (status === 200 && kind === "application/json") resolve(JSON.parse(response));
         else if (status === 0 || status === 413 || status >= 500) reject(new Error("Link lost"));
         else reject(new Refusal("Not accepted. Reload the page, sign in and choose the file again."));

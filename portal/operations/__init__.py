@@ -1,0 +1,1 @@
+"""Running the portal: its status page, backups and restoring."""
