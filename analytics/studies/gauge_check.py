@@ -16,6 +16,7 @@ from analytics.gauge.witness import witness_sources
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.production.calendar import Calendar, calendar_of
+from analytics.production.signals import row_seconds
 from analytics.production.states import STATE_ROLES
 from analytics.progress import Progress
 from analytics.results import charts, palette
@@ -116,7 +117,8 @@ def _report(log: Log, check: GaugeCheck, calendar: Calendar) -> Result:
 
 
 def _verdict(log: Log, check: GaugeCheck, volumes: list[float]) -> str:
-    length, checks = duration(len(log) * log.step), len(check.clear_water.error)
+    length = duration(row_seconds(log)[~log.within(log.excluded)].sum())
+    checks = len(check.clear_water.error)
     if check.faults:
         kinds = listed(list(dict.fromkeys(fault.code for fault in check.faults)))
         found = f"The gauge had {counted(len(volumes), 'fault')} in {length}: {kinds}"

@@ -7,7 +7,7 @@ import pytest
 from analytics.errors import InputError
 from analytics.logs.channels.understand import understand
 from analytics.logs.clock import Clock
-from analytics.logs.log import log_of
+from analytics.logs.log import Period, log_of
 from analytics.logs.reading import read_files
 from analytics.logs.simulator import GaugeFault, simulate, write_csv
 from analytics.logs.store import open_log
@@ -81,3 +81,9 @@ def test_faults_are_timed_in_the_projects_zone():
 def test_a_channel_ignored_by_its_role_is_listed_under_its_header():
     log = simulate(1, 1).log
     assert list(check(log, ignore=["vacuum"]).excluded) == [log.channel("vacuum").name]
+
+
+def test_the_verdict_vouches_for_no_hour_that_was_ruled_out():
+    log = simulate(4, 2, gaps=False).log
+    log = replace(log, excluded=(Period(start=log.time[0], end=log.time[899]),))
+    assert " in 2 hours" in check(log).findings[0]
