@@ -37,9 +37,9 @@ from analytics.logs.store import open_log
 from analytics.models.model import Examples
 from analytics.models.ridge import Ridge
 from analytics.models.trees import Trees
-from analytics.production.signals import interpolated
 from analytics.sensor.filling import fill
 from analytics.sensor.saved import Sensor, load_sensor
+from analytics.series import interpolated
 from analytics.studies.fit import StudyData
 from analytics.studies.local import run_study
 from analytics.studies.registry import get_study
@@ -101,11 +101,15 @@ def read(scratch: Path, *files: Path) -> Log:
     return understand(open_log(path))
 
 
+def true_concentration(data: Path, vessel_a: Log) -> Floats:
+    truth = pd.read_csv(data / "simulated/vessel_a_truth.csv.gz", index_col=0, parse_dates=True)
+    return truth["concentration"].reindex(vessel_a.clock.stamps(vessel_a.time)).to_numpy()
+
+
 @cache
 def fleet(data: Path, scratch: Path) -> list[Vessel]:
     a = read(scratch, *(data / f"simulated/vessel_a_day{day}.csv.gz" for day in (1, 2, 3)))
-    truth = pd.read_csv(data / "simulated/vessel_a_truth.csv.gz", index_col=0, parse_dates=True)
-    true_a = truth["concentration"].reindex(a.clock.stamps(a.time)).to_numpy()
+    true_a = true_concentration(data, a)
     b = read(scratch, data / "simulated/vessel_b.csv.gz")
     vessels = [
         Vessel("vessel_a", a, int(np.searchsorted(a.time, a.time[0] + 2 * 86400)), true_a),
@@ -163,14 +167,16 @@ def outage_errors(sensor: Sensor, vessel: Vessel) -> Iterator[float]:
     """In % of the true volume, for each three hours of the test log in turn."""
     log = vessel.log
     truth = measured(log, vessel.target) if vessel.truth is None else vessel.truth
-    velocity = interpolated(log.time, measured_quantity(log, "flow_velocity"))
     last = log.time[-1] - OUTAGE - 600
-    for start in np.arange(min(log.time[vessel.cut] + 3600, last), last + 1, OUTAGE):
-        outage = [Period(start=start, end=start + OUTAGE)]
-        rows = log.within(outage) & np.isfinite(truth)
-        if start >= log.time[vessel.cut]:
-            filled = fill(sensor, log, Facts(), outage).values
-            yield 100 * (filled[rows] @ velocity[rows] / (truth[rows] @ velocity[rows]) - 1)
+    for start in np.arange(log.time[vessel.cut] + 3600, last, OUTAGE):
+        outage = Period(start=start, end=start + OUTAGE)
+        yield volume_error(log, fill(sensor, log, Facts(), [outage]).values, truth, outage)
+
+
+def volume_error(log: Log, concentration: Floats, truth: Floats, period: Period) -> float:
+    rows = log.within([period]) & np.isfinite(truth)
+    velocity = interpolated(measured_quantity(log, "flow_velocity"), log.time)[rows]
+    return float(100 * (concentration[rows] @ velocity / (truth[rows] @ velocity) - 1))
 
 
 def sparse(data: Path, scratch: Path) -> None:
@@ -198,13 +204,18 @@ def sparse(data: Path, scratch: Path) -> None:
 
 
 def faults(data: Path, scratch: Path) -> None:
-    days = [data / f"simulated/vessel_a_day{day}.csv.gz" for day in (1, 2, 3, 4)]
-    log = read(scratch, *days)
+    log = read(scratch, *(data / f"simulated/vessel_a_day{day}.csv.gz" for day in (1, 2, 3, 4)))
+    found, truth = find_faults(log, Facts()), true_concentration(data, log)
+    filled = fill(fleet(data, scratch)[0].sensor, log, Facts(), found).values
     rows = [
-        [fault.code, *log.clock.labels(np.rint([fault.start, fault.detected, fault.end]))]
-        for fault in find_faults(log, Facts())
+        [
+            fault.code,
+            *log.clock.labels(np.rint([fault.start, fault.detected, fault.end])),
+            volume_error(log, filled, truth, fault),
+        ]
+        for fault in found
     ]
-    print_table(["Fault on days 1-4", "Onset", "Shown by", "End"], rows)
+    print_table(["Fault on days 1-4", "Onset", "Shown by", "End", "Filled volume error (%)"], rows)
 
 
 def plants(data: Path, scratch: Path) -> None:

@@ -27,6 +27,7 @@ FIT_ERROR, FIT_BIAS, FIT_COVERAGE = 1 / 3, 0.05, 0.8
 LEAST_WEIGHT = 0.04
 BLOCKS = 12
 SPIKE = 12.0
+OUTCLASSED = 2.0
 DRIFT_BLOCKS = 4
 DRAWS = 60
 
@@ -140,9 +141,12 @@ def _steady_weights(errors: Mapping[str, Floats]) -> dict[str, float]:
     """The least-squares shares, averaged over draws of whole blocks so that no one hour decides."""
     from scipy.optimize import nnls
 
+    typical = {name: np.abs(error).mean() for name, error in errors.items()}
+    # A far worse candidate could only win a share by cancelling a passing bias.
+    errors = {n: e for n, e in errors.items() if typical[n] <= OUTCLASSED * min(typical.values())}
     table = np.column_stack(list(errors.values()))
     # A reading far from every candidate is a spike, and says nothing of which is better.
-    table = table[np.abs(table).min(axis=1) <= SPIKE * np.abs(table).mean(axis=0).min()]
+    table = table[np.abs(table).min(axis=1) <= SPIKE * min(typical.values())]
     table /= np.sqrt(np.mean(table**2, axis=0).min()) or 1.0
     blocks = np.array([part.T @ part for part in np.array_split(table, BLOCKS)]) / len(table)
     shares = np.zeros(len(errors))
