@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import safetensors
 import safetensors.numpy
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from analytics import __version__
 from analytics.arrays import Array
@@ -18,6 +18,10 @@ from analytics.errors import InputError
 
 MODEL_FORMAT = 1
 MAX_UNPACKED_BYTES = 256 * 2**20
+# Parsed JSON takes some fifty times the room of its text.
+MAX_JSON_BYTES = 4 * 2**20
+MOST_ENTRIES = 100
+ENTRY_MARK = b"PK\x01\x02"
 
 
 class _Manifest(BaseModel):
@@ -61,24 +65,42 @@ class ModelFile:
     @classmethod
     def from_bytes(cls, content: bytes) -> "ModelFile":
         try:
+            # Counted beforehand, since opening a zip lists them all.
+            if content.count(ENTRY_MARK) > MOST_ENTRIES:
+                raise zipfile.BadZipFile
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    limit = MAX_UNPACKED_BYTES // 2**20
-                    raise InputError(f"The model file unpacks to more than the {limit} MB limit.")
-                manifest = _Manifest.model_validate_json(archive.read("manifest.json"))
-                arrays = archive.read("arrays.safetensors")
+                settings = _unpacked(archive, "manifest.json", MAX_JSON_BYTES)
+                arrays = _unpacked(archive, "arrays.safetensors", MAX_UNPACKED_BYTES)
+            manifest = _Manifest.model_validate_json(settings)
             if manifest.format > MODEL_FORMAT:
                 raise InputError(f"The model is from {manifest.made_by}. Upgrade to open it.")
             if hashlib.sha256(arrays).hexdigest() != manifest.arrays_sha256:
                 raise InputError("The model file is damaged: its weights fail their checksum.")
-            return cls(manifest.kind, manifest.spec, safetensors.numpy.load(arrays))
+            return cls(manifest.kind, manifest.spec, _weights(arrays))
         except (
             zipfile.BadZipFile,
             zlib.error,
             EOFError,
             KeyError,
             RuntimeError,
-            ValidationError,
+            ValueError,
             safetensors.SafetensorError,
         ):
             raise InputError("This is not a Cutterhead model file, or it is damaged.") from None
+
+
+def _unpacked(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
+    entry = archive.getinfo(name)
+    if entry.file_size > limit:
+        raise InputError(f"The model's {name} unpacks to more than the {limit // 2**20} MB limit.")
+    # An entry may lie about its size, and only these two methods stop at the size asked for.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile
+    with archive.open(entry) as stream:
+        return stream.read(entry.file_size)
+
+
+def _weights(content: bytes) -> dict[str, Array]:
+    if int.from_bytes(content[:8], "little") > MAX_JSON_BYTES:
+        raise ValueError("The list of arrays is too long.")
+    return safetensors.numpy.load(content)

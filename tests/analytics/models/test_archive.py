@@ -1,5 +1,6 @@
 import io
 import json
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -60,3 +61,49 @@ def test_a_cut_file_is_refused_wherever_it_is_cut():
     for length in range(0, len(whole), 7):
         with pytest.raises(InputError):
             ModelFile.from_bytes(whole[:length])
+
+
+def zipped(entries, method=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
+        for name, content in entries.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def understating(method):
+    """A manifest of 50 MB, whose entry says that it has 100 bytes."""
+    true, said = (size.to_bytes(4, "little") for size in (50_000_000, 100))
+    return zipped({"manifest.json": bytes(50_000_000)}, method).replace(true, said)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: understating(zipfile.ZIP_DEFLATED),
+        lambda: understating(zipfile.ZIP_BZIP2),
+        lambda: repacked(spec={"nests": [[]] * 1_500_000}),
+        lambda: zipped(dict.fromkeys(map(str, range(20_000)), b"")),
+    ],
+    ids=["deflated", "bzip2", "endless settings", "endless entries"],
+)
+def test_a_small_file_that_would_swell_is_refused_within_a_megabyte(make):
+    content = make()
+    tracemalloc.start()
+    with pytest.raises(InputError):
+        ModelFile.from_bytes(content)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2**20
+
+
+def test_other_entries_are_neither_written_out_nor_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with zipfile.ZipFile(io.BytesIO(MODEL.to_bytes())) as archive:
+        entries = {name: archive.read(name) for name in archive.namelist()}
+    makes_a_folder = b"cos\nmkdir\n(S'ran'\ntR."
+    entries |= {str(tmp_path / "written"): b"", "data.pkl": makes_a_folder}
+    assert ModelFile.from_bytes(zipped(entries)).spec == MODEL.spec
+    with pytest.raises(InputError):
+        ModelFile.from_bytes(repacked(arrays=makes_a_folder))
+    assert list(tmp_path.iterdir()) == []
