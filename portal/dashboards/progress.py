@@ -10,7 +10,7 @@ from analytics.production.accounts import ADDITIVE
 from analytics.production.contract import outlook
 from analytics.results import charts, palette
 from analytics.results.result import Chart, Result
-from analytics.results.words import counted, number
+from analytics.results.words import counted, listed, number
 from analytics.studies.production_report.hours import USES
 from analytics.studies.production_report.volumes import KINDS
 from portal.dashboards.standing import Standing
@@ -43,6 +43,11 @@ def progress_result(vessels: Sequence[Standing], contract: float | None = None) 
         result.findings.append(
             f"For {number(total['unmetered_h'], 1)} hours the pumps ran with nothing to meter by. "
             "What was dredged then is not counted."
+        )
+    if left_out := [f'"{log}"' for vessel in vessels for log in vessel.left_out]:
+        result.findings.append(
+            f"Nothing is counted from {listed(left_out)}: a log needs dates, and a production "
+            "study that has not failed or been cancelled or deleted. See the project's runs."
         )
     _add_volume_chart(result, days.tail(MOST_BARS), working)
     if contract:

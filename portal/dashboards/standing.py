@@ -7,13 +7,16 @@ from functools import cached_property
 from typing import Any
 
 import pandas as pd
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from analytics.results.words import counted
+from portal.dashboards.automatic import PRODUCTION
 from portal.dashboards.logbooks import logbooks_of
 from portal.dashboards.models import Logbook
 from portal.datasets.models import Dataset
+from portal.jobs.models import ACTIVE, State
 from portal.projects.models import Assignment
+from portal.studies.models import Run
 
 RECENT = timedelta(hours=24)
 # With fewer usable cells than this, a log deserves a look.
@@ -67,7 +70,14 @@ class Standing:
         return Health("warn", counted(len(faults), "earlier fault"))
 
     @property
+    def left_out(self) -> list[Dataset]:
+        """Logs that show production, but have no dates or no study of it that went through."""
+        return [log for log in self.logs if getattr(log, "left_out", False)]
+
+    @property
     def data(self) -> Health:
+        if self.left_out:
+            return Health("bad", f"{counted(len(self.left_out), 'log')} not counted")
         if any(getattr(log, "has_set_aside", False) for log in self.logs):
             return Health("bad", "A file needs attention")
         versions = [log.current for log in self.logs if log.current]
@@ -81,6 +91,11 @@ class Standing:
 def standings(assignments: QuerySet[Assignment]) -> list[Standing]:
     listed = list(assignments.select_related("vessel", "project").order_by("vessel__name", "pk"))
     logs = defaultdict(list)
-    for log in Dataset.objects.live().for_list().filter(assignment__in=listed):
+    studied = Run.objects.filter(created_by=None, kind=PRODUCTION, version=OuterRef("current"))
+    counting = studied.filter(
+        deleted_at=None, job__state__in=(*ACTIVE, State.DONE), version__clock_kind="dates"
+    )
+    found = Dataset.objects.live().for_list().filter(assignment__in=listed)
+    for log in found.annotate(left_out=Exists(studied) & ~Exists(counting)):
         logs[log.assignment_id].append(log)
     return [Standing(book, logs[book.pk]) for book in logbooks_of(listed)]

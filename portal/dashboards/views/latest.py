@@ -48,8 +48,8 @@ def _panels(request: Request, runs: QuerySet[Run]) -> HttpResponse:
     for panel in PANELS:
         if run := finished.filter(kind__in=panel.kinds).first():
             result = run.result()
-            if panel.table:
+            if panel.table in result.tables:
                 shown.append((run, table_html(table_of(result, panel.table))))
-            else:
+            elif panel.figure in result.figures:
                 shown.append((run, figure_html(result.figures[panel.figure], result.cautions)))
     return render(request, "dashboards/_models.html", {"panels": shown})

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from analytics.logs.simulator import GaugeFault, simulate, write_csv
-from portal.dashboards.automatic import automatic_runs, remove_replaced
+from portal.dashboards.automatic import automatic_runs, remove_replaced, study_vessel
 from portal.dashboards.standing import standings
 from portal.datasets.logs import create_log, refresh
 from portal.datasets.models import Dataset
@@ -187,3 +187,18 @@ def test_pages_make_as_many_queries_for_50_vessels_and_5000_runs_as_for_two(uplo
     few = queries(add_vessels(log, editor.user, 2, 3))
     assert queries(add_vessels(log, editor.user, 50, 100)) == few
     assert Run.objects.count() > 5000
+
+
+def test_a_log_whose_study_was_stopped_is_named_and_later_studied_again(
+    upload, assignment, viewer, work_off
+):
+    upload(DAY_ONE)
+    stopped = automatic_runs().get(dataset=upload(DAY_TWO), kind="production")
+    whole = shown_volume(viewer, assignment)
+    Job.objects.filter(run=stopped).update(state=Job.State.CANCELLED)
+    page = viewer.get(assignment.project.get_absolute_url()).text
+    assert "Nothing is counted from" in page
+    assert "1 log not counted" in page
+    study_vessel(assignment)
+    work_off()
+    assert shown_volume(viewer, assignment) == whole
