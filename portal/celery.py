@@ -16,8 +16,8 @@ app.conf.update(
     # A page never waits for a broker that is down: the sweeper sends the message again.
     task_publish_retry=False,
     task_ignore_result=True,
-    # A busy worker leaves the next message to an idle one.
-    task_acks_late=True,
-    worker_prefetch_multiplier=1,
+    # A solo worker fetches nothing while it works, so it needs no limit. With one, a worker whose
+    # acknowledgement met a restart of Redis would never fetch again.
+    worker_prefetch_multiplier=0,
     worker_enable_remote_control=False,
 )
