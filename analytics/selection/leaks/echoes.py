@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analytics.arrays import Floats
+from analytics.arrays import Array, Floats
 from analytics.selection.leaks.residuals import LEAST_ROWS, moves
 
 LONGEST_LAG = 1000
@@ -66,8 +66,8 @@ def _shapes(change: Floats) -> Floats:
     return shapes
 
 
-def _phases(shapes: Floats, size: int) -> Floats:
+def _phases(shapes: Floats, size: int) -> Array:
     """Every frequency counts alike, which sharpens an echo to a single lag."""
     spectrum = np.fft.rfft(shapes, size)
-    phases: Floats = spectrum * (1 / np.maximum(np.abs(spectrum), 1e-30))
+    phases: Array = spectrum * (1 / np.maximum(np.abs(spectrum), 1e-30))
     return phases

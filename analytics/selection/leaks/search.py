@@ -157,7 +157,7 @@ def _lively_rows(values: Floats) -> Indices:
     if len(values) <= 2 * STRETCH_ROWS:
         return np.arange(len(values))
     moved = np.cumsum(np.abs(moves(values)) > 0)
-    counts = moved[STRETCH_ROWS:] - moved[:-STRETCH_ROWS]
+    counts: Indices = moved[STRETCH_ROWS:] - moved[:-STRETCH_ROWS]
     starts = np.flatnonzero(counts >= 0.9 * counts.max())
     stretches = starts[[0, -1], None] + np.arange(1, STRETCH_ROWS + 1)
     return np.unique(stretches)

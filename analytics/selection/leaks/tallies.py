@@ -56,7 +56,8 @@ def changes_of(channel: Floats) -> Indices:
     values = channel[rows]
     starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
     lasting = starts[np.diff(starts, append=len(rows)) > 1]
-    return rows[lasting[np.diff(values[lasting], prepend=np.nan) != 0]][: INTERVALS + 1]
+    changes: Indices = rows[lasting[np.diff(values[lasting], prepend=np.nan) != 0]]
+    return changes[: INTERVALS + 1]
 
 
 def is_held_figure(channel: Floats, edges: Indices, tally: Tally) -> bool:
