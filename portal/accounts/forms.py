@@ -2,9 +2,11 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth import forms as auth_forms
+from django.core.cache import cache
 
 from portal.accounts.models import User
 
+SECONDS_BETWEEN_EMAILS = 300
 PASSWORD_HELP = "At least 8 characters, and not a common password."
 LABELS = {"username": "User name", "first_name": "Full name", "email": "Email"}
 HELP = {
@@ -43,6 +45,16 @@ class NewAccountForm(PlainWords, auth_forms.UserCreationForm):  # type: ignore[t
 
 class ChangePasswordForm(PlainWords, auth_forms.PasswordChangeForm):
     pass
+
+
+class ForgotForm(auth_forms.PasswordResetForm):
+    def get_users(self, email: str) -> list[Any]:
+        """Anyone can ask, so it must not be a way to flood a mailbox."""
+        return [
+            user
+            for user in super().get_users(email)
+            if cache.add(f"reset:{user.get_session_auth_hash()}", True, SECONDS_BETWEEN_EMAILS)
+        ]
 
 
 class ChoosePasswordForm(PlainWords, auth_forms.SetPasswordForm):  # type: ignore[type-arg]

@@ -9,6 +9,7 @@ from portal.accounts.forms import PersonForm
 from portal.accounts.links import password_path
 from portal.accounts.models import User
 from portal.accounts.requests import Request
+from portal.links import public_link
 
 
 def require_administrator(request: Request) -> None:
@@ -49,6 +50,6 @@ def _page(request: Request, form: PersonForm, link_for: User | None = None) -> H
         "people": User.objects.order_by("username"),
         "form": form,
         "person": link_for,
-        "link": link_for and request.build_absolute_uri(password_path(link_for)),
+        "link": link_for and public_link(request, password_path(link_for)),
     }
     return render(request, "accounts/people.html", context)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from axes.utils import reset
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
@@ -16,6 +17,7 @@ from django.utils.crypto import constant_time_compare
 from portal.accounts import forms
 from portal.accounts.links import setup_path
 from portal.accounts.models import User
+from portal.links import public_link
 
 
 def sign_in_as(request: HttpRequest, user: User) -> None:
@@ -69,6 +71,7 @@ class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):  # typ
 
 class Forgot(SuccessMessageMixin, auth_views.PasswordResetView):  # type: ignore[type-arg]
     template_name = "form_page.html"
+    form_class = forms.ForgotForm
     email_template_name = "accounts/reset_email.txt"
     extra_context = _form_page("Reset your password", "Send me a link")
     success_url = reverse_lazy("accounts:sign_in")
@@ -77,6 +80,7 @@ class Forgot(SuccessMessageMixin, auth_views.PasswordResetView):  # type: ignore
     @login_not_required
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if settings.EMAIL_URL:
+            self.extra_email_context = {"portal": public_link(request, "/").rstrip("/")}
             return super().dispatch(request, *args, **kwargs)
         how = (
             "This portal sends no email. Ask an administrator for a password link, or run "
@@ -90,6 +94,11 @@ class ChoosePassword(SuccessMessageMixin, auth_views.PasswordResetConfirmView): 
     form_class = forms.ChoosePasswordForm
     success_url = reverse_lazy("accounts:sign_in")
     success_message = "Your password is set. Sign in with it."
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        # Whoever forgot a password has most likely guessed until signing in was paused.
+        reset(username=form.user.get_username())
+        return super().form_valid(form)
 
     def render_to_response(self, context: dict[str, Any], **kwargs: Any) -> HttpResponse:
         if not self.validlink or not self.user:

@@ -14,6 +14,7 @@ from portal.accounts.forms import NewAccountForm
 from portal.accounts.models import User
 from portal.accounts.requests import Request
 from portal.accounts.views import message_page, sign_in_as
+from portal.links import public_link
 from portal.projects.access import reach
 from portal.projects.activity import record
 from portal.projects.forms import InvitationForm
@@ -39,7 +40,7 @@ def invite(request: Request, pk: int) -> HttpResponse:
         expires_at=timezone.now() + LIFETIME,
     )
     record(project, request.user, "invited", invitation)
-    link = request.build_absolute_uri(reverse("projects:join", args=[token]))
+    link = public_link(request, reverse("projects:join", args=[token]))
     return members_page(request, project, link=link, invited=invitation.recipient)
 
 

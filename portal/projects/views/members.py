@@ -46,7 +46,7 @@ def change_role(request: Request, pk: int) -> HttpResponse:
     form = RoleForm(request.POST)
     if not form.is_valid():
         raise InputError("The role must be viewer, editor or owner.")
-    with _keeping_an_owner(member.project):
+    with _keeping_an_owner(member):
         member.role = form.cleaned_data["role"]
         member.save(update_fields=["role"])
         record(member.project, request.user, "set", member)
@@ -60,17 +60,20 @@ def remove(request: Request, pk: int) -> HttpResponse:
     leaving = member.user == request.user
     if not leaving:
         reach(request.user, Membership, pk, Role.OWNER)
-    with _keeping_an_owner(member.project):
+    with _keeping_an_owner(member):
         member.delete()
         record(member.project, request.user, "removed", member.user)
     return redirect("home") if leaving else redirect("projects:members", member.project_id)
 
 
 @contextmanager
-def _keeping_an_owner(project: Project) -> Iterator[None]:
+def _keeping_an_owner(changed: Membership) -> Iterator[None]:
+    project = changed.project
+    owners = project.memberships.filter(role=Role.OWNER, user__is_active=True)
     with transaction.atomic():
         # Locked, so that two owners cannot each leave in the belief that the other stays.
         Project.objects.select_for_update().get(pk=project.pk)
+        was_owner = owners.filter(pk=changed.pk).exists()
         yield
-        if not project.memberships.filter(role=Role.OWNER).exists():
+        if was_owner and not owners.exists():
             raise InputError("A project needs an owner. Make someone else an owner first.")

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from portal.accounts.requests import Request
-from portal.projects.access import editable_vessels, project_page, reach, visible
+from portal.projects.access import editable_vessels, project_page, reach, role_in, visible
 from portal.projects.activity import discard, record
 from portal.projects.forms import VesselForm
 from portal.projects.models import Assignment, Project, Role, Vessel
@@ -35,7 +35,11 @@ def new(request: Request, pk: int) -> HttpResponse:
 def bring(request: Request, pk: int, vessel: int) -> HttpResponse:
     """A vessel from another project. Its logs, sensors and results stay where they are."""
     project = reach(request.user, Project, pk, Role.EDITOR)
-    return _assign(request, project, get_object_or_404(editable_vessels(request.user), pk=vessel))
+    brought = get_object_or_404(editable_vessels(request.user), pk=vessel)
+    binned = project.assignments.filter(vessel=brought, deleted_at__isnull=False)
+    if binned.exists() and role_in(request.user, project) < Assignment.keeper:
+        raise PermissionDenied("An owner took this vessel off the project, and can restore it.")
+    return _assign(request, project, brought)
 
 
 def edit(request: Request, pk: int) -> HttpResponse:
@@ -48,7 +52,9 @@ def edit(request: Request, pk: int) -> HttpResponse:
         )
     form = VesselForm(request.POST or None, instance=vessel)
     if form.is_valid():
-        record(assignment.project, request.user, "edited the vessel", form.save())
+        form.save()
+        for each in vessel.assignments.all():
+            record(each.project, request.user, "edited the vessel", vessel)
         if form.facts_changed:
             announce_facts(vessel.assignments.all(), request.user)
         messages.success(request, "The vessel is saved.")
@@ -70,4 +76,6 @@ def _assign(request: Request, project: Project, vessel: Vessel) -> HttpResponse:
         vessel=vessel, defaults={"deleted_at": None}
     )
     record(project, request.user, "added the vessel", assignment)
+    # If it comes out of the trash, its facts may have changed meanwhile.
+    announce_facts([assignment], request.user)
     return redirect(assignment)

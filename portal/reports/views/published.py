@@ -12,6 +12,7 @@ from analytics.results.render import document_html, standalone_html
 from analytics.results.tables import workbook
 from portal.accounts.requests import Request
 from portal.files import download
+from portal.links import public_link
 from portal.projects.access import project_page, reach
 from portal.projects.models import Role
 from portal.reports import sharing
@@ -52,10 +53,7 @@ def share(request: Request, pk: int) -> HttpResponse:
     form, address = ShareForm(request.POST or None), ""
     if form.is_valid():
         token = sharing.share(shown, user=request.user, **form.cleaned_data)
-        form, address = (
-            ShareForm(),
-            request.build_absolute_uri(reverse("reports:shared", args=[token])),
-        )
+        form, address = ShareForm(), public_link(request, reverse("reports:shared", args=[token]))
     links = ShareLink.objects.filter(version__report=shown.report).select_related("version")
     context = {
         "version": shown,

@@ -3,7 +3,7 @@ import re
 import pytest
 from django.test import Client
 
-from portal.accounts.links import setup_path
+from portal.accounts.links import password_path, setup_path
 from portal.accounts.models import User
 
 PASSWORD = "a ladder and two spuds"
@@ -98,3 +98,24 @@ def test_a_forgotten_password_is_reset_by_email_where_there_is_email(
 def test_a_fragment_asked_for_after_signing_out_reloads_the_page(owner):
     owner.post("/sign-out/")
     assert owner.get("/", headers={"HX-Request": "true"})["HX-Refresh"] == "true"
+
+
+def test_a_reset_email_names_the_public_address_and_is_not_sent_twice_running(
+    owner, client, settings, mailoutbox
+):
+    settings.EMAIL_URL, settings.PUBLIC_URL = "smtp://localhost", "http://portal.test"
+    User.objects.update(email="owner@example.com")
+    for _ in range(3):
+        client.post(
+            "/password/forgot/", {"email": "owner@example.com"}, headers={"Host": "localhost"}
+        )
+    (email,) = mailoutbox
+    assert "http://portal.test/password/" in email.body
+
+
+def test_respelling_the_name_gives_no_more_guesses_and_a_new_password_ends_the_pause(owner):
+    for number in range(10):
+        signs_in(" " * number + "\N{FULLWIDTH LATIN SMALL LETTER O}wner", "a guess")
+    assert not signs_in("owner", "owner's own password")
+    assert choose_password(password_path(User.objects.get()))
+    assert signs_in("owner", PASSWORD)
