@@ -27,8 +27,9 @@ CommaSeparated = BeforeValidator(_split_commas)
 # Marks an option whose values are channels, so that a form can offer the log's own.
 NAMES_CHANNELS = Field(json_schema_extra={"channels": True})
 
-ChannelName = Annotated[str | None, NAMES_CHANNELS]
-ChannelNames = Annotated[list[str], CommaSeparated, NAMES_CHANNELS, Field(max_length=2000)]
+_Name = Annotated[str, Field(max_length=10_000)]
+ChannelName = Annotated[_Name | None, NAMES_CHANNELS]
+ChannelNames = Annotated[list[_Name], CommaSeparated, NAMES_CHANNELS, Field(max_length=2000)]
 
 
 def _known_zone(name: str) -> str:

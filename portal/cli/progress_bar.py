@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from tqdm import tqdm
 
 from analytics.progress import Progress
+from portal.cli.terminal import inert
 
 LAYOUT = "{percentage:3.0f}% {bar:24} {elapsed}, {remaining} left  {desc}"
 
@@ -20,7 +21,7 @@ def progress_bar(title: str) -> Iterator[Progress]:
         def show(
             fraction: float, stage: str = "", losses: Mapping[str, float] | None = None
         ) -> None:
-            bar.set_description_str(stage or title, refresh=False)
+            bar.set_description_str(inert(stage or title), refresh=False)
             bar.update(min(fraction, 1.0) - bar.n)
 
         yield show
