@@ -36,7 +36,7 @@ def refuse_newer(migrations: Migrations) -> None:
 
 def tables_at(migrations: Migrations) -> list[Table]:
     refuse_newer(migrations)
-    state = MigrationLoader(None).project_state(list(migrations))  # type: ignore[arg-type]
+    state = MigrationLoader(None).project_state(list(migrations))
     every = state.apps.get_models(include_auto_created=True)
     return [table for table in every if not table._meta.proxy]
 
@@ -79,7 +79,7 @@ def load(table: Table, lines: Iterable[bytes]) -> None:
 def rebuild_empty(migrations: Migrations) -> None:
     """Drop the portal's own tables, and make them as they were after these migrations."""
     present = connection.introspection.table_names()
-    own = [*tables_at(applied_migrations()), MigrationRecorder.Migration]
+    own: list[Table] = [*tables_at(applied_migrations()), MigrationRecorder.Migration]
     with connection.schema_editor() as editor:
         for name in {table._meta.db_table for table in own}.intersection(present):
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(name)})

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psycopg2
 
-from tests.deployment.servers import Postgres, Process, free_port, listens
+from tests.deployment.servers import Postgres, Process, free_port
 from tests.portal.live import PATIENCE, new_database, program, spawned_workers
 
 CHECKOUT = Path(__file__).parents[2]
@@ -61,6 +61,9 @@ class Portal:
     def stop(self, how=signal.SIGTERM):
         for part in self.parts:
             part.stop(how)
+
+    def _announced(self):
+        return self.web.has_said("Ctrl-C")
 
     def workers(self):
         return [w for part in self.parts if part.running for w in spawned_workers(part.process)]
@@ -113,7 +116,7 @@ class OneMachine(Portal):
         )
         self.broker_url = f"sqla+sqlite:///{self.data_dir}/broker.sqlite3"
         serve = ["cutterhead", "serve", "--port", self.port, "--no-browser", "--workers", 2]
-        self.parts = [Process(serve, folder / "serve.log", self._answers, env=self.environment)]
+        self.parts = [Process(serve, folder / "serve.log", self._announced, env=self.environment)]
 
     def connect(self, name="portal"):
         return sqlite3.connect(self.data_dir / f"{name}.sqlite3", timeout=PATIENCE)
@@ -131,9 +134,6 @@ class OneMachine(Portal):
         with closing(self.connect()) as connection, connection:
             connection.execute("BEGIN EXCLUSIVE")
             yield
-
-    def _answers(self):
-        return "Ctrl-C" in self.web.output.read_bytes()[self.web.launched_at :].decode()
 
 
 class Team(Portal):
@@ -203,7 +203,7 @@ class Team(Portal):
 
     def _service(self, name):
         def ready():
-            return (name != "web" or listens(self.port)) and self.healthy(name)
+            return (name != "web" or self._announced()) and self.healthy(name)
 
         command = self._local(name, self.services[name]["command"])
         log = self.folder / f"{name}.log"

@@ -75,6 +75,10 @@ class Process:
             self.process.send_signal(how)
             self.process.wait(PATIENCE)
 
+    def has_said(self, words):
+        """Since it was last started."""
+        return words.encode() in self.output.read_bytes()[self.launched_at :]
+
     @property
     def running(self):
         return self.process is not None and self.process.poll() is None
