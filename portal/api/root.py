@@ -15,9 +15,9 @@ from portal.api.routes import files, jobs, live, logs, reports, sensors, studies
 from portal.api.schemas import StorableJson
 
 DESCRIPTION = f"""
-Make a token on a project's **API** tab, and send it as `Authorization: Bearer TOKEN`. It opens that
+Make a token on a project's **API** tab, and send it as a bearer token. It opens that
 one project, and can do no more than its maker may. A token may make
-{settings.API_REQUESTS_PER_MINUTE:,} requests a minute. Every refusal is JSON with a `detail`.
+{settings.API_REQUESTS_PER_MINUTE:,} requests a minute. Every refusal is JSON with a "detail".
 """
 
 

@@ -67,3 +67,4 @@ def _add_level(chart: Chart, level: float, text: str) -> None:
     line = {"color": palette.VERMILION, "width": 1.5, "dash": "dash"}
     across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
     chart.layout["shapes"] = [across | {"line": line, "name": text, "showlegend": True}]
+    chart.layout["yaxis"]["autorangeoptions"] = {"include": [0.95 * level, 1.05 * level]}

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from django.db.models import QuerySet
 
 from analytics.errors import InputError
 from analytics.logs.facts import Facts
@@ -16,7 +15,7 @@ from portal import files
 from portal.datasets.models import Dataset, LogVersion
 from portal.datasets.moments import moment_text
 from portal.jobs.kinds import job_kind
-from portal.jobs.models import Job
+from portal.jobs.models import ACTIVE, Job
 from portal.jobs.work import Work
 from portal.projects.models import Assignment
 from portal.sensors.models import Score, SensorVersion
@@ -42,8 +41,10 @@ def score_vessel(assignment: Assignment, **_: Any) -> None:
         score_version(version)
 
 
-def scoring_jobs(sensor: SensorVersion) -> QuerySet[Job]:
-    return Job.objects.active().filter(kind=score.name, arguments__sensor=sensor.pk)
+def scoring_job(sensor: SensorVersion) -> Job | None:
+    """One that is under way, or else the last, which may have failed."""
+    jobs = sensor.assignment.project.jobs.filter(kind=score.name, arguments__sensor=sensor.pk)
+    return jobs.filter(state__in=ACTIVE).last() or jobs.last()
 
 
 def current_scores(assignment: Assignment) -> list[Score]:

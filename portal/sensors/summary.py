@@ -31,9 +31,11 @@ class Summary:
 
 def summary_of(assignment: Assignment) -> Summary:
     active = SensorVersion.objects.active_on(assignment)
-    log, days = newest_log(assignment, active), []
+    log, last, days = newest_log(assignment, active), latest_training(assignment), []
     if active:
-        log = log if log and share_unseen(active, log) else None
+        # The same data would give the same sensor, and the same outcome.
+        tried = last and last.outcome and last.run.version == log
+        log = log if log and share_unseen(active, log) and not tried else None
         days = [
             day | {"unit": score.unit}
             for score in current_scores(assignment)
@@ -41,4 +43,4 @@ def summary_of(assignment: Assignment) -> Summary:
             if score.sensor == active and day["day"]
         ]
     last_day = max(days, key=lambda day: (day["day"], day["rows"]), default=None)
-    return Summary(active, latest_training(assignment), log, last_day)
+    return Summary(active, last, log, last_day)

@@ -72,9 +72,12 @@ def add_from_run(run: Run, user: User | None) -> SensorVersion:
 def add_from_upload(
     assignment: Assignment, upload: "UploadedFile[bytes]", user: User
 ) -> SensorVersion:
+    from analytics.sensor.vetting import vet
+
     if (upload.size or 0) > MAX_MODEL_BYTES:
         raise InputError(f"The limit for a model file is {MAX_MODEL_BYTES // 2**20} MB.")
-    return add_version(assignment, upload.read(), user, origin=f"Uploaded as {upload.name}")
+    vet(content := upload.read())
+    return add_version(assignment, content, user, origin=f"Uploaded as {upload.name}")
 
 
 @transaction.atomic

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from analytics.errors import InputError
 from analytics.results.render import figure_html, plotly_json
 from analytics.results.result import SIMULATED
+from analytics.results.words import decimals, number
 from portal.accounts.requests import Request
 from portal.datasets.models import Dataset
 from portal.files import download
@@ -22,9 +23,9 @@ from portal.projects.models import Assignment, Role
 from portal.sensors import training, versions
 from portal.sensors.figures import error_figure, live_figures
 from portal.sensors.models import SensorVersion
-from portal.sensors.scoring import current_scores, scoring_jobs
+from portal.sensors.scoring import current_scores, scoring_job
 from portal.sensors.summary import summary_of
-from portal.sensors.watch import watch
+from portal.sensors.watch import Watch, watch
 from portal.studies.models import Run
 
 
@@ -42,7 +43,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         simulated = active.simulated or any(score.dataset.simulated for score in scores)
         context |= {
             "scores": [score for score in scores if score.sensor == active],
-            "scoring": scoring_jobs(active).first(),
+            "scoring": scoring_job(active),
             "figure": figure and figure_html(figure, [SIMULATED] * simulated),
             "inputs": active.load().inputs,
         }
@@ -124,11 +125,7 @@ def live(request: Request, pk: int, template: str) -> HttpResponse:
     if seen:
         figures = live_figures(seen)
         context["charts"] = {name: plotly_json(each.chart) for name, each in figures.items()}
-        context["now"] = {
-            "gauge": seen.gauge[-1],
-            "velocity": seen.velocity[-1],
-            **{name: getattr(seen.estimates, name)[-1] for name in ("estimate", "lower", "upper")},
-        }
+        context["now"] = _readings(seen)
     if active:
         context["command"] = _curl_command(request, active)
     return project_page(request, assignment.project, template, context)
@@ -142,6 +139,14 @@ def _activate(request: Request, version: SensorVersion) -> HttpResponse:
     else:
         messages.success(request, f"Version {version.number} is active.")
     return redirect(version)
+
+
+def _readings(seen: Watch) -> dict[str, str]:
+    """With decimals that stay put from one refresh to the next."""
+    columns = {name: getattr(seen.estimates, name) for name in ("estimate", "lower", "upper")}
+    columns["gauge"], places = seen.gauge, decimals([float(seen.estimates.upper.max())])
+    shown = {name: number(column[-1], places) for name, column in columns.items()}
+    return shown | {"velocity": number(seen.velocity[-1], 2)}
 
 
 def _curl_command(request: Request, version: SensorVersion) -> str:

@@ -41,6 +41,7 @@ def test_a_new_version_takes_over_only_if_it_is_better(
     assert SensorVersion.objects.active_on(assignment).number == active
     page = editor.get(reverse("sensors:detail", args=[assignment.pk])).text
     assert f"Version 2 {said} activated in place of version 1. On the newest" in page
+    assert "Retrain on the new data" not in page
 
     destroy(training.run)
     assert load_sensor(assignment.sensors.get(number=2).read()).mae == 1
