@@ -1,16 +1,22 @@
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from analytics.logs.channels.derive import derive
 from analytics.logs.simulator import GaugeFault
+from analytics.sensor.quick import quick_sensor
 from portal.cli import main
 from portal.sensors import feed
 from portal.sensors.models import Feed, LiveRow
+from portal.sensors.versions import activate, add_version
 from tests.portal.gauged import Api, activated, csv_of, day, model, rows_of
+
+WORKED_OUT = ("concentration", "production", "cumulative_production")
 
 
 @pytest.fixture
@@ -128,3 +134,13 @@ def test_bad_rows_are_refused_whole_with_the_cause(post, spoil, status, reason):
     assert response.status_code == status
     assert reason in response.json()["detail"]
     assert not LiveRow.objects.exists()
+
+
+def test_a_posted_density_is_shown_as_the_concentration_that_the_sensor_learnt(post, assignment):
+    logged = day(1).log.without(c.name for c in day(1).log.channels if c.role in WORKED_OUT)
+    sensor = quick_sensor(derive(logged, day(1).facts), day(1).facts, [])
+    activate(add_version(assignment, sensor.to_bytes(), None), None)
+    rows = [{name: row[name] for name in ["time", *logged.names]} for row in rows_of(day(2))[:300]]
+    assert post(rows).json()["checks"]["gauge"]["state"] == "ok"
+    shown = np.array(LiveRow.objects.order_by("time").values_list("gauge", flat=True), dtype=float)
+    assert np.nanmedian(np.abs(shown - day(2).log.values("concentration")[:300])) < 0.1
