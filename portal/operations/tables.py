@@ -83,7 +83,9 @@ def rebuild_empty(migrations: Migrations) -> None:
     with connection.schema_editor() as editor:
         for name in {table._meta.db_table for table in own}.intersection(present):
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(name)})
-    MigrationExecutor(connection).migrate(list(migrations))
+    executor = MigrationExecutor(connection)
+    steps = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    executor.migrate([], [s for s in steps if (s[0].app_label, s[0].name) in migrations])
 
 
 def _as_text(value: object) -> str:
