@@ -48,16 +48,17 @@ def gain(losses: Floats, reference: Floats) -> Gain:
     starts = rng.integers(rows, size=(DRAWS, min(BLOCKS, rows)))
     length = max(1, rows // BLOCKS)
 
-    def drawn_means(by_seed: Floats) -> Floats:
+    def drawn_logs(by_seed: Floats) -> Floats:
         wrapped = np.pad(by_seed, ((0, 0), (1, length)), mode="wrap")
         totals = np.cumsum(wrapped, axis=1, dtype=float)
         means = (totals[:, starts + length] - totals[:, starts]).mean(axis=2) / length
         seeds = rng.integers(len(by_seed), size=means.shape)
-        return np.asarray(np.take_along_axis(means, seeds, axis=0).mean(axis=0))
+        drawn = np.take_along_axis(means, seeds, axis=0).mean(axis=0)
+        luck = np.log((drawn + TINY) / (means.mean(axis=0) + TINY))
+        return np.asarray(np.log(means.mean(axis=0) + TINY) + _widening(len(by_seed)) * luck)
 
     # On the log of the ratio, so that no interval promises a loss below zero.
-    ratios = (drawn_means(ours) + TINY) / (drawn_means(theirs) + TINY)
-    factor = np.exp(min(HALF_WIDTH * np.log(ratios).std(), 50))
+    factor = np.exp(min(HALF_WIDTH * np.std(drawn_logs(ours) - drawn_logs(theirs)), 50))
     mean, before = float(ours.mean()), float(theirs.mean())
     return Gain(before - mean, before - mean * factor, before - mean / factor, before)
 
@@ -65,3 +66,12 @@ def gain(losses: Floats, reference: Floats) -> Gain:
 def mae_gain(measured: Floats, estimates: Floats, reference: Floats) -> Gain:
     """The gain in mean absolute error of `estimates` over the `reference` estimates."""
     return gain(np.abs(estimates - measured), np.abs(reference - measured))
+
+
+def _widening(seeds: int) -> float:
+    """A few seeds understate their own spread. This makes it up as Student's t does."""
+    if seeds == 1:
+        return 1
+    freedom = 2 * (seeds - 1)
+    student = 1.96 + 2.37 / freedom + 2.82 / freedom**2 + 3.4 / freedom**3
+    return float(student / HALF_WIDTH * np.sqrt(seeds / (seeds - 1)))

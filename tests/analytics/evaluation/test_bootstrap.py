@@ -16,6 +16,12 @@ def test_equally_good_models_are_told_apart_about_once_in_twenty():
     assert 0.01 <= np.mean([each.is_clear or each.is_clear_loss for each in gains]) <= 0.1
 
 
+def test_the_luck_of_three_seeds_passes_for_a_gain_about_once_in_twenty():
+    luck = np.random.default_rng(0).normal(1, 0.05, size=(400, 2, 3, 1))
+    gains = [gain(*pair.repeat(2, axis=2)) for pair in luck]
+    assert 0.02 <= np.mean([each.is_clear or each.is_clear_loss for each in gains]) <= 0.08
+
+
 def test_a_halved_loss_is_a_clear_gain_of_about_half():
     ours, theirs = slow_losses(0, 2)
     found = gain(ours / 2, theirs)
