@@ -1,5 +1,6 @@
 """Past a limit comes a refusal that names it, at a small cost in memory and processor time."""
 
+import math
 import time
 import tracemalloc
 from contextlib import contextmanager
@@ -39,7 +40,7 @@ def caller(world):
 def test_every_option_of_every_study_has_a_bound(kind):
     options = get_study(kind).options
     for name in options.model_fields:
-        for beyond in (10**15, -(10**15), "nan", "1e999", "x" * 10**6, [10**15], ["1"] * 3000):
+        for beyond in (10**15, -(10**15), math.nan, math.inf, "x" * 10**6, [10**15], ["1"] * 3000):
             with pytest.raises(InputError) as refusal:
                 parse_options(options, {name: beyond})
             assert len(str(refusal.value)) < 3000, name

@@ -90,7 +90,7 @@ def _vessel(assignment, name, user):
     survey = Survey.objects.create(volume=2000, **stretch)
     note = DelayNote.objects.create(text=name, **stretch)
     things = _log(assignment, name, user)
-    trained = training.train(assignment, user, budget=5)
+    trained = training.train(assignment, user, budget=5, target=things["gauge"])
     twin = start_run(things["log"].current, "gauge-check", {}, user)
     running.work_off("test")
     trained.refresh_from_db()
