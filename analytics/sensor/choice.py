@@ -12,12 +12,12 @@ from analytics.errors import InputError
 from analytics.logs.cleaning.readings import measured
 from analytics.logs.log import Log
 from analytics.selection.mechanism import Screening, screen
-from analytics.sensor.laws import PUMPS, named_laws
+from analytics.sensor.features import MOST_INPUTS
+from analytics.sensor.laws import named_laws
 
 # So few are all kept: the ridge's penalty deals with the useless ones.
 FEW = 12
-MOST_INPUTS = 21
-MOST_GIVEN = 48
+MOST_CHOSEN = 21
 MOST_COMPANIONS = 7
 LEADERS = 12
 MOST_ROWS = 60_000
@@ -35,14 +35,14 @@ def choose_inputs(
 ) -> Screening:
     """`log` holds the training rows only. `inputs`, if given, are taken as they are."""
     screening = screen(log, target, inputs=inputs, ignore=ignore)
-    if len(inputs) > MOST_GIVEN:
+    if len(inputs) > MOST_INPUTS:
         raise InputError(
-            f"A sensor reads at most {MOST_GIVEN} inputs, and {len(inputs)} were asked for. "
+            f"A sensor reads at most {MOST_INPUTS} inputs, and {len(inputs)} were asked for. "
             "Name fewer, or leave the choice to the study."
         )
     if inputs:
         return screening
-    # Two pumps on one throttle turn alike, but each law needs its own pump's speed.
+    # Unnamed pumps on one throttle pass for repeats, but each law needs its own pump's speed.
     twins = [n for n, why in screening.excluded.items() if why.startswith("Redundant: it repeats")]
     last = np.flatnonzero(np.isfinite(measured(log, target)))[-1]
     recent = log.rows(slice(max(0, last - MOST_ROWS), last + 1))
@@ -66,10 +66,8 @@ def choose_inputs(
 
 def _around_laws(log: Log, offered: Sequence[str], evidence: Mapping[str, float]) -> set[str]:
     """What the laws need, and what else is telling. Oil that warms with the work is not enough."""
-    speeds = {pump: log.with_role(f"{pump}_speed") for pump in PUMPS}
-    idle = tuple(pump for pump, speed in speeds.items() if speed and speed.name not in offered)
-    roles = {name: log.channel(name).role or "" for name in offered}
-    laws = named_laws([None if role.startswith(idle) else role for role in roles.values()])
+    roles = {name: log.channel(name).role for name in offered}
+    laws = named_laws(list(roles.values()))
     needed = {offered[index] for law in laws for index in law.inputs}
     if not needed:
         return needed
@@ -77,17 +75,17 @@ def _around_laws(log: Log, offered: Sequence[str], evidence: Mapping[str, float]
     others = [
         n for n in _telling(evidence) if n not in needed and (roles[n] or evidence[n] > strong)
     ]
-    return needed | set(others[: max(MOST_INPUTS - len(needed), MOST_COMPANIONS)])
+    return needed | set(others[: max(MOST_CHOSEN - len(needed), MOST_COMPANIONS)])
 
 
 def _without_laws(
     log: Log, offered: Sequence[str], evidence: Mapping[str, float], target_moves: list[Floats]
 ) -> set[str]:
     if len(evidence) <= FEW:
-        return set(offered[:MOST_INPUTS])
+        return set(offered[:MOST_CHOSEN])
     telling = _telling(evidence)
     chosen = set(
-        telling[: MOST_INPUTS - MOST_COMPANIONS]
+        telling[: MOST_CHOSEN - MOST_COMPANIONS]
         or sorted(evidence, key=lambda n: -evidence[n])[:FEW]
     )
     # A pump's speed says little of the target, but explains much of what its power says.

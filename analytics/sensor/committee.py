@@ -91,6 +91,8 @@ class Committee:
             return Panel(spec, within(file.arrays, f"{name}:"))
 
         shares = dict(file.spec["inherited"])
+        if len(shares) > 1:
+            raise ValueError("A sensor starts from one other at most.")
         return cls(
             panel(OWN), {name: Inherited(panel(name), dict(shares[name])) for name in shares}
         )

@@ -10,7 +10,7 @@ from analytics.arrays import Floats
 from analytics.sensor.laws import LEAST_SPEED, Evidence, Law, fit_law
 
 MOST_ROWS = 2500
-MOST_LAWS = 4
+MOST_FOUND = 4
 # A speed or a flow stays this close to its usual value on most rows.
 STEADY = 0.25
 LEAST_CORRELATION = 0.7
@@ -44,7 +44,7 @@ def discover_laws(evidence: Evidence, names: Sequence[str]) -> list[Law]:
     flow = laws[0].velocity
     movers = {flow, *(law.speed for law in laws[:1])}
     laws = [law for law in laws if law.speed != flow and not movers & law.signal.keys()]
-    laws = [law.model_copy(update={"velocity": flow}) for law in laws[:MOST_LAWS]]
+    laws = [law.model_copy(update={"velocity": flow}) for law in laws[:MOST_FOUND]]
     return laws + [law.model_copy(update={"velocity": None, "spare": True}) for law in laws]
 
 

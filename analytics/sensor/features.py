@@ -24,6 +24,8 @@ LAW_EDGES = np.array([-5.0, -3, -2, -1, 0, 1, 2, 3, 5, 9, 21, 81])
 # As shares above a law's water curve: what slurry and wear can do, and what only a fault can.
 LIKELY = (-0.3, 1.0)
 POSSIBLE = (-0.6, 1.6)
+MOST_INPUTS = 48
+MOST_LAWS = 32
 LEAST_PACE = 0.2
 SHORTEST_GAP = 30.0  # s
 
@@ -62,18 +64,18 @@ class Features(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     cleaning: Cleaning
-    habits: tuple[Habits, ...]
+    habits: tuple[Habits, ...] = Field(min_length=1, max_length=MOST_INPUTS)
     step: float = Field(gt=0)
     # The finest window over a law's readings, and the ages at which an input's windows end.
     tick: float = Field(gt=0)
     ages: tuple[float, ...] = Field(min_length=2, max_length=64)
     # Inputs whose sign is only a direction, as a swing speed's is.
-    folded: tuple[int, ...] = ()
+    folded: tuple[int, ...] = Field((), max_length=MOST_INPUTS)
     velocity: int | None = None
-    pump_speeds: tuple[int, ...] = ()
+    pump_speeds: tuple[int, ...] = Field((), max_length=MOST_LAWS)
     # The target is flow × concentration: models estimate the second, so the three agree.
     carried: bool = False
-    laws: tuple[Law, ...] = ()
+    laws: tuple[Law, ...] = Field((), max_length=MOST_LAWS)
     quiet: QuietSign | None = None
 
     @property

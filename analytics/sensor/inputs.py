@@ -14,6 +14,7 @@ from analytics.sensor.windows import previous, rows_since
 
 FEWEST_FROZEN_ROWS = 10
 MOST_FROZEN_ROWS = 2000
+MOST_RESTS = 4
 
 
 class Habits(BaseModel):
@@ -26,7 +27,7 @@ class Habits(BaseModel):
     high: float
     # It is frozen once a reading has stood this long, unless that is one at which it often rests.
     frozen_after: int | None = Field(ge=1, le=MOST_FROZEN_ROWS)
-    rests: tuple[float, ...]
+    rests: tuple[float, ...] = Field(max_length=MOST_RESTS)
     # An input that is logged on fewer rows than the others is not missing in between.
     patience: int
 
@@ -48,7 +49,7 @@ class Habits(BaseModel):
             low=low,
             high=high,
             frozen_after=limit if lively else None,
-            rests=tuple(stood[np.argsort(-times)][: min(4, np.count_nonzero(times > 1))]),
+            rests=tuple(stood[np.argsort(-times)][: min(MOST_RESTS, np.count_nonzero(times > 1))]),
             patience=0 if share > 0.95 else LONGEST_REPAIR,
         )
 

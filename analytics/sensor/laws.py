@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from analytics.arrays import Floats, Indices
 from analytics.physics.slurry import GRAVITY, SEA_WATER_DENSITY
@@ -36,13 +36,13 @@ class Law(BaseModel):
 
     name: str
     # The signal is `lift` plus these inputs, each times its factor.
-    signal: dict[int, float]
+    signal: dict[int, float] = Field(min_length=1, max_length=2)
     lift: float = 0.0
     speed: int
     exponent: int
     velocity: int | None = None
     # Inputs that the water curve follows in a straight line.
-    linear: tuple[int, ...] = ()
+    linear: tuple[int, ...] = Field((), max_length=1)
     # It leaves out the flow, and stands in for a better law when the flow meter fails.
     spare: bool = False
 

@@ -35,7 +35,7 @@ class Member(BaseModel):
     seed: int = 0
     line: Literal["laws", "ridge", "borrowed"] | None = None
     model: AnyModel | None = None
-    columns: tuple[int, ...] = ()
+    columns: tuple[int, ...] = Field((), max_length=2000)
 
     @property
     def prefix(self) -> str:
