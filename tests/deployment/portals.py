@@ -28,7 +28,7 @@ def clean_environment(**settings):
 
 
 def cutterhead(environment, *arguments):
-    command = ["cutterhead", *map(str, arguments)]
+    command = [sys.executable, "-m", "portal.cli", *map(str, arguments)]
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
 
