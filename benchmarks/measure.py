@@ -5,8 +5,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import psutil
 
@@ -21,26 +22,31 @@ class Measured:
     seconds: float
     # The most that any one of the command's processes held.
     peak_mb: float
-    output: str
+    output: str = ""
 
 
 def measure(*command: object) -> Measured:
     with tempfile.TemporaryFile("w+") as output:
-        started = time.perf_counter()
         process = psutil.Popen([str(part) for part in command], stdout=output)
-        family, peak, samples = [process], 0.0, 0
-        while process.poll() is None:
+        measured = measure_during(process.wait, process)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, process.args)
+        output.seek(0)
+        return replace(measured, output=output.read())
+
+
+def measure_during(work: Callable[[], object], process: psutil.Process) -> Measured:
+    """How long the work takes, and the memory of this process and its children meanwhile."""
+    family, peak, samples = [process], 0.0, 0
+    with ThreadPoolExecutor(1) as aside:
+        timing = aside.submit(best_seconds, work, repeats=1)
+        while not samples or wait([timing], SAMPLE_SECONDS).not_done:
             if samples % 10 == 0:  # finding children scans every process on the machine
                 with suppress(psutil.Error):
                     family = [process, *process.children(recursive=True)]
             peak = max(peak, *map(resident_mb, family))
             samples += 1
-            time.sleep(SAMPLE_SECONDS)
-        seconds = time.perf_counter() - started
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, process.args)
-        output.seek(0)
-        return Measured(seconds, peak, output.read())
+    return Measured(timing.result(), peak)
 
 
 def resident_mb(process: psutil.Process) -> float:
