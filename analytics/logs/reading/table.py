@@ -94,7 +94,9 @@ def columns_of(
 
 
 def heading_of(cell: str) -> str:
-    heading = unicodedata.normalize("NFC", cell.replace("\n", " ").strip("\0\ufeff").strip())
+    # PostgreSQL holds no text with a NUL in it.
+    one_line = cell.replace("\n", " ").replace("\0", "")
+    heading = unicodedata.normalize("NFC", one_line.strip("\ufeff").strip())
     # The apostrophe that keeps a spreadsheet from taking a heading for a formula.
     return heading[1:] if heading[:2] in ("'=", "'+", "'-", "'@") else heading
 

@@ -7,8 +7,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import openpyxl
+import pandas as pd
 from django.contrib.staticfiles import finders
 
+from analytics.logs.reading import read_files
 from portal.cli import main
 from portal.studies.models import Run
 from tests.portal.access.calling import Caller
@@ -78,6 +80,12 @@ def test_a_browser_draws_names_in_charts_as_text(world):
             if any(MARKUP in text for text in page.locator(".main-svg text").all_text_contents()):
                 drawn_as_text.add(name)
     assert drawn_as_text >= {"datasets:explorer", "datasets:quality", "studies:run"}
+
+
+def test_a_channels_name_holds_nothing_that_a_database_refuses(tmp_path):
+    pd.DataFrame({"Fl\0ow": [4.1, 4.3, 4.2]}).to_parquet(tmp_path / "day.parquet")
+    reading = read_files([tmp_path / "day.parquet"], tmp_path / "log.parquet")
+    assert [channel.name for channel in reading.channels] == ["Flow"]
 
 
 def test_no_name_sends_a_control_code_to_the_terminal(tmp_path, capsys):
