@@ -1,6 +1,6 @@
 """Page times for 50 signed-in people, on an idle portal and while every fit worker trains.
 
-python -m benchmarks.load [--team] [--seconds 40]
+python -m benchmarks.load [--team] [--seconds 25]
 """
 
 import argparse
@@ -56,7 +56,7 @@ def phase(portal, people, pages, seconds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--team", action="store_true", help="on PostgreSQL and Redis")
-    parser.add_argument("--seconds", type=int, default=40, help="of each phase")
+    parser.add_argument("--seconds", type=int, default=25, help="of each phase")
     args = parser.parse_args()
     way = Team if args.team else OneMachine
     with tempfile.TemporaryDirectory() as folder, way(Path(folder)) as portal:

@@ -42,7 +42,7 @@ def soak(scene, jobs):
         if number % 4 < 2:
             uploads.append(person.upload(small_log(seed=number)))
         else:
-            runs.append(scene.drill(person, fits=FITS_A_STUDY, free=FITS_A_STUDY, seconds=0.5))
+            runs.append(scene.drill(person, fits=FITS_A_STUDY, free=FITS_A_STUDY, seconds=0.25))
     while not scene.portal.idle() and time.monotonic() < deadline:
         time.sleep(0.5)
     return uploads, runs
