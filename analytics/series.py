@@ -37,3 +37,15 @@ def interpolated(values: Floats, time: Floats | None = None) -> Floats:
         return values
     at = np.arange(len(values)) if time is None else time
     return np.asarray(np.interp(at, at[present], values[present]))
+
+
+def thinned(values: Array, most: int) -> Array:
+    """At most so many of them, evenly spread."""
+    return values[:: max(1, -(-len(values) // most))]
+
+
+def without_extremes(values: Floats) -> Floats:
+    """With the wildest 0.2% at either end pulled in."""
+    if np.isnan(values).all():
+        return values
+    return np.asarray(values.clip(*np.nanquantile(values, [0.002, 0.998])))

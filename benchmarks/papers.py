@@ -20,8 +20,8 @@ import numpy as np
 
 from analytics.evaluation.metrics import score
 from analytics.evaluation.splits import time_split
+from analytics.logs.channels.readings import measured
 from analytics.logs.channels.understand import understand
-from analytics.logs.cleaning.readings import measured
 from analytics.logs.clock import Clock
 from analytics.logs.log import Channel, Log
 from analytics.logs.reading import read_files

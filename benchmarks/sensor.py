@@ -25,9 +25,9 @@ from analytics.arrays import Floats
 from analytics.evaluation.metrics import score
 from analytics.evaluation.splits import Split, rolling_folds, time_split
 from analytics.gauge.faults import find_faults
+from analytics.logs.channels.readings import measured, measured_quantity
 from analytics.logs.channels.roles import ROLES
 from analytics.logs.channels.understand import understand
-from analytics.logs.cleaning.readings import measured, measured_quantity
 from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log, Period

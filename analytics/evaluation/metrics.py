@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.results.result import Result
+from analytics.results.result import Columns, Result
 from analytics.results.words import error_unit
+
+# The baseline that a model must beat to have any skill.
+MEAN = "Training mean"
 
 
 class Scores(NamedTuple):
@@ -44,7 +47,7 @@ def add_metrics_table(
 ) -> None:
     """Add `metrics`. A model's estimates are one series, or one row per seed."""
     unit = error_unit(result.unit)
-    columns: dict[str, str | tuple[str, str]] = {
+    columns: Columns = {
         "model": "Model",
         "mae": ("MAE", unit),
         "rmse": ("RMSE", unit),

@@ -9,6 +9,7 @@ from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.logs.channels.derive import derive
 from analytics.logs.channels.facts import ResolvedFacts, resolve_facts
+from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
 from analytics.physics import slurry
@@ -16,7 +17,6 @@ from analytics.production.signals import bridged, despiked
 from analytics.production.states import LEAST_VELOCITY, STATE_ROLES, readings
 from analytics.series import interpolated
 
-GAUGE_ROLES = ("mixture_density", "concentration", "production")
 # What turns the gauge's reading into cubic metres.
 VOLUME_ROLES = ("flow", "water_density", "soil_density")
 # No pipe full of water reads less than this, in t/m³.
@@ -55,7 +55,7 @@ def field_log(log: Log, facts: Facts, ignore: Iterable[str]) -> Log:
 def field_sources(log: Log, roles: Iterable[str]) -> list[str]:
     """The headers of the logged channels that lie behind these roles."""
     channels = filter(None, map(log.with_role, roles))
-    return [name for channel in channels for name in channel.computed_from or [channel.name]]
+    return [name for channel in channels for name in channel.sources]
 
 
 def gauge_channel(log: Log) -> Channel | None:

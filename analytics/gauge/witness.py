@@ -11,13 +11,13 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.gauge.reading import field_sources
+from analytics.logs.channels.roles import PUMPS
 from analytics.logs.log import Log
 from analytics.physics.pipeline import downstream, travelled
 from analytics.production.signals import despiked, spread
 from analytics.production.states import LEAST_PUMP_SPEED, LEAST_VELOCITY, readings
-from analytics.series import interpolated
+from analytics.series import interpolated, thinned
 
-PUMPS = ("ladder_pump", "pump1", "pump2")
 # Metres of pipe from an instrument to the gauge.
 DISTANCES = range(-30, 200, 15)
 FEWEST_ROWS, MOST_ROWS = 100, 6000
@@ -53,7 +53,7 @@ def consensus(witnesses: list[Witness], opinions: list[Floats]) -> Floats:
 
 def witness_sources(log: Log, witnesses: list[Witness]) -> list[str]:
     """The headers of the witnesses, and of the depth and inlet pressures that their laws take."""
-    roles = ("cutter_depth", "vacuum", *(f"{pump}_pressure" for pump in PUMPS[:-1]))
+    roles = ("cutter_depth", "vacuum", *(f"{pump}_pressure" for pump in list(PUMPS)[:-1]))
     return [*(w.channel for w in witnesses), *field_sources(log, roles if witnesses else ())]
 
 
@@ -86,7 +86,7 @@ def _fit(channel: str, terms: Floats, density: Floats, metres: Floats) -> Witnes
     """Least squares at each distance from the gauge; then again at the best, without outliers."""
     complete = np.isfinite(terms).all(axis=1)
     usable = np.flatnonzero(complete)
-    rows = usable[:: 1 + len(usable) // MOST_ROWS]
+    rows = thinned(usable, MOST_ROWS)
     readings_ahead = np.interp(metres[rows, None] + DISTANCES, metres, density)
     known = np.isfinite(readings_ahead).all(axis=1)
     if known.sum() < FEWEST_ROWS:

@@ -10,7 +10,7 @@ from analytics.arrays import Floats, Indices
 from analytics.errors import InputError
 from analytics.heave.sea import dominant_period
 from analytics.heave.timing import Timing, timing_of
-from analytics.logs.cleaning.readings import measured
+from analytics.logs.channels.readings import measured
 from analytics.logs.log import Channel, Log
 
 FEWEST_READINGS = 150

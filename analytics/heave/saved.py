@@ -17,6 +17,7 @@ from analytics.heave.guard import GuardModel
 from analytics.heave.reservoir import Reservoir
 from analytics.heave.timing import SAME_RATE, Ticker, Timing, clock_rate
 from analytics.heave.training import LONGEST_STRIDE
+from analytics.logs.channels.roles import counterpart
 from analytics.logs.log import Channel, Log
 from analytics.models.archive import ModelFile
 from analytics.models.predictor import load_predictor
@@ -63,7 +64,7 @@ class HeaveModel:
 
     def predict(self, log: Log) -> pd.DataFrame:
         trained, timing = self.description.channels, self.description.timing
-        found = [_find(log, channel) for channel in trained]
+        found = [counterpart(channel, log) or log.channel(channel.name) for channel in trained]
         factors = np.array([_factor(*pair) for pair in zip(found, trained, strict=True)])
         readings = np.column_stack([log.values(channel.name) for channel in found]) * factors
         rows = timing.sample_rows(readings[:, 0])
@@ -170,11 +171,6 @@ def open_model(path: str | Path) -> HeaveModel:
     if not isinstance(model, HeaveModel):
         raise InputError(f"{path} is not the model of a heave study.")
     return model
-
-
-def _find(log: Log, trained: Channel) -> Channel:
-    by_role = log.with_role(trained.role) if trained.role else None
-    return log.find(trained.name) or by_role or log.channel(trained.name)
 
 
 def _factor(found: Channel, trained: Channel) -> float:

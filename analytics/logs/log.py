@@ -36,6 +36,17 @@ class Channel(BaseModel):
     # The channels that this one was worked out from; empty for one that was logged.
     computed_from: tuple[str, ...] = ()
 
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The headers of the logged channels behind it."""
+        return self.computed_from or (self.name,)
+
+    def to_standard(self, values: Floats) -> Floats:
+        return values * self.scale + self.offset
+
+    def from_standard(self, values: Floats) -> Floats:
+        return (values - self.offset) / self.scale
+
 
 class Period(BaseModel):
     """A stretch of a log's time, both ends included."""
@@ -127,7 +138,7 @@ class Log:
         channel = self.with_role(role)
         if channel is None:
             raise InputError(f"The log has no {role.replace('_', ' ')} channel.")
-        return self.columns[channel.name] * channel.scale + channel.offset
+        return channel.to_standard(self.columns[channel.name])
 
     def rows(self, rows: slice | Indices) -> "Log":
         return replace(self, time=self.time[rows], columns=_Rows(self.columns, rows))

@@ -16,8 +16,9 @@ from pydantic import Field
 from analytics.arrays import Floats, Indices
 from analytics.models.model import Weights
 from analytics.models.network import Network, dense_weights, sigmoid, through_dense
-from analytics.models.windows import Windows, spaced_offsets, thinned
+from analytics.models.windows import Windows, spaced_offsets
 from analytics.progress import Progress
+from analytics.series import thinned
 
 PRETRAINING_ROWS = 10_000
 PRETRAINING_BATCH = 100

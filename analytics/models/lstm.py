@@ -20,8 +20,9 @@ from pydantic import Field
 from analytics.arrays import Floats, Indices
 from analytics.models.model import Examples, Trained, Weights
 from analytics.models.network import Network, uniform
-from analytics.models.windows import INPUT_LIMIT, Windows, thinned
+from analytics.models.windows import INPUT_LIMIT, Windows
 from analytics.progress import Progress
+from analytics.series import thinned
 
 # A channel is smooth if it carries on the way it was going this much more often than it turns.
 SMOOTH = 0.15

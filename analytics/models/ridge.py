@@ -7,8 +7,9 @@ from pydantic import Field
 
 from analytics.arrays import Floats, Indices
 from analytics.models.model import Examples, Model, Trained, Weights
-from analytics.models.windows import Windows, batches, spaced_offsets, thinned
+from analytics.models.windows import Windows, batches, spaced_offsets
 from analytics.progress import Progress
+from analytics.series import thinned
 
 PENALTIES = np.logspace(-6, 2, 17)
 PENALTY_WITHOUT_VALIDATION = 1e-3

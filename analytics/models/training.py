@@ -14,8 +14,9 @@ from analytics.models.adam import Adam
 from analytics.models.losses import PHYSICAL_LOSSES, adaptive_weight, loss_terms, scaled_physics
 from analytics.models.model import Examples, Trained
 from analytics.models.network import Network
-from analytics.models.windows import Windows, thinned
+from analytics.models.windows import Windows
 from analytics.progress import Progress
+from analytics.series import thinned
 
 WARM_UP_SHARE = 0.05
 MOST_VALIDATION_ROWS = 6000

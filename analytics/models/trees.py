@@ -8,8 +8,9 @@ from threadpoolctl import threadpool_limits
 
 from analytics.arrays import Floats, Indices
 from analytics.models.model import Examples, Model, Trained, Weights
-from analytics.models.windows import Windows, spaced_offsets, thinned
+from analytics.models.windows import Windows, spaced_offsets
 from analytics.progress import Progress
+from analytics.series import thinned
 
 MOST_FEATURES = 256
 MOST_NUMBERS = 2**23

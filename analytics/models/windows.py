@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from analytics.arrays import Floats, Indices
+from analytics.series import thinned
 
 # Numbers in one batch of windows: few enough to stay in the processor's cache.
 BATCH_NUMBERS = 2**18
@@ -61,11 +62,6 @@ def spaced_offsets(window: int, count: int) -> Indices:
         return np.arange(1 - window, 1)
     lags = np.rint(np.geomspace(1, window, max(count, 1))).astype(int) - 1
     return np.asarray(-np.maximum(lags, np.arange(len(lags)))[::-1])
-
-
-def thinned(rows: Indices, most: int) -> Indices:
-    """At most so many of the rows, evenly spread."""
-    return rows[:: max(1, -(-len(rows) // most))]
 
 
 def centre_and_spread(table: Floats, rows: Indices) -> tuple[Floats, Floats]:

@@ -66,7 +66,8 @@ def between(hours: pd.DataFrame, start: datetime, end: datetime) -> "pd.Series[f
     share = (
         np.minimum(begins + hour, np.datetime64(end)) - np.maximum(begins, np.datetime64(start))
     ) / hour
-    return hours[ADDITIVE][share > 0].mul(share[share > 0], axis="index").sum(min_count=1)
+    counted = hours[ADDITIVE][share > 0].mul(share[share > 0], axis="index")
+    return pd.Series(counted.sum(min_count=1), dtype=float)
 
 
 def _with_coverage(log: LoggedHours) -> pd.DataFrame:

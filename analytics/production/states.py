@@ -8,11 +8,12 @@ from enum import IntEnum
 import numpy as np
 
 from analytics.arrays import Floats, Indices, Mask
-from analytics.logs.cleaning.readings import possible
+from analytics.logs.channels.readings import possible
+from analytics.logs.channels.roles import PUMPS
 from analytics.logs.log import Log
 from analytics.physics.pipeline import travelled
 
-PUMP_SPEEDS = ("ladder_pump_speed", "pump1_speed", "pump2_speed")
+PUMP_SPEEDS = tuple(f"{pump}_speed" for pump in PUMPS)
 SWING_ROLES = ("swing_speed", "swing_angle", "heading")
 STATE_ROLES = ("flow_velocity", *PUMP_SPEEDS, "cutter_speed", *SWING_ROLES)
 
@@ -97,7 +98,7 @@ def readings(log: Log, role: str) -> Floats:
     channel = log.with_role(role)
     if channel is None:
         return np.full(len(log), np.nan)
-    return possible(log, channel) * channel.scale + channel.offset
+    return channel.to_standard(possible(log, channel))
 
 
 def last_time(log: Log, rows: Mask) -> Floats:

@@ -8,6 +8,8 @@ from analytics.logs.clock import DAY, HOUR, Clock
 
 DIGITS = 3
 MOST_DECIMALS = 6
+# Why a channel was left out, in every study alike.
+IGNORED = "Ignored on request."
 
 
 def decimals(values: Iterable[float]) -> int:
@@ -40,6 +42,11 @@ def error_unit(unit: str) -> str:
     return "points" if unit == "%" else unit
 
 
+def error_quantity(value: float, unit: str) -> str:
+    """An error in a quantity that has this unit."""
+    return quantity(value, error_unit(unit))
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -61,3 +68,8 @@ def listed(names: Sequence[str], most: int = 6) -> str:
         list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
     )
     return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def quoted(names: Iterable[str], most: int = 6) -> str:
+    """Users' own names, listed in quotation marks."""
+    return listed([f'"{name}"' for name in names], most)

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.logs.cleaning.readings import measured
+from analytics.logs.channels.readings import measured
 from analytics.logs.log import Log
-from analytics.models.windows import thinned
 from analytics.selection.delays import best_delays
 from analytics.selection.lasso import lasso, prune, standardised
 from analytics.selection.mic import mic
 from analytics.selection.rrelieff import rrelieff
 from analytics.selection.sample import readings, stretches
+from analytics.series import thinned, without_extremes
 
 SAMPLE_ROWS = 16_000
 # MIC and RReliefF cost far more for each row.
@@ -39,7 +38,7 @@ def compare(log: Log, target: str, names: Sequence[str], longest: int, limit: in
     rows = stretches(np.flatnonzero(np.isfinite(values)), SAMPLE_ROWS)
     if len(rows) < LEAST_ROWS:
         raise InputError(f'Selection needs {LEAST_ROWS} training rows of "{target}" in each fold.')
-    table = np.column_stack([_tamed(readings(log, name, rows)) for name in names])
+    table = np.column_stack([without_extremes(readings(log, name, rows)) for name in names])
     y = values[rows]
     x = standardised(best_delays(table, y, log.rows(rows).segments(), longest).delayed)
     correlation = x.T @ x / len(x)
@@ -63,10 +62,3 @@ def compare(log: Log, target: str, names: Sequence[str], longest: int, limit: in
         matrix=correlation[np.ix_(weighted, weighted)].tolist(),
         twins={names[dropped]: names[kept] for dropped, kept in sparse.twins.items()},
     )
-
-
-def _tamed(values: Floats) -> Floats:
-    if np.isnan(values).all():
-        return values
-    clipped: Floats = values.clip(*np.nanquantile(values, [0.002, 0.998]))
-    return clipped

@@ -1,11 +1,9 @@
 """Finds the channels that derive from the density gauge or from the target."""
 
-from analytics.logs.channels.roles import ROLES, is_dredger
+from analytics.logs.channels.roles import GAUGE_ROLES, ROLES, is_dredger
 from analytics.logs.log import Log
 from analytics.selection.leaks.residuals import LEAST_ROWS
 from analytics.selection.leaks.search import computed_from
-
-_GAUGE_READINGS = ("mixture_density", "concentration", "production")
 
 
 def derived_channels(log: Log, target: str | None) -> dict[str, str]:
@@ -17,7 +15,7 @@ def derived_channels(log: Log, target: str | None) -> dict[str, str]:
     reasons = {
         channel.name: "Derives from the density gauge." for channel in gauge if channel != aim
     }
-    sources = [channel.name for channel in gauge if channel.role in _GAUGE_READINGS]
+    sources = [channel.name for channel in gauge if channel.role in GAUGE_ROLES]
     sources = list(dict.fromkeys([aim.name, *sources] if aim else sources))
     if not sources or len(log) < LEAST_ROWS:
         return reasons

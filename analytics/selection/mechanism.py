@@ -7,12 +7,14 @@ from pydantic import BaseModel
 
 from analytics.arrays import Floats, Indices
 from analytics.errors import InputError
+from analytics.logs.channels.readings import measured
 from analytics.logs.channels.roles import ROLES
-from analytics.logs.cleaning.readings import measured
 from analytics.logs.cleaning.steps import median_of_three
 from analytics.logs.log import Channel, Log
+from analytics.results.words import IGNORED
 from analytics.selection.derived import derived_channels
 from analytics.selection.sample import readings
+from analytics.series import thinned
 
 SAMPLE_ROWS = 6000
 LEAST_PRESENT = 0.5
@@ -24,6 +26,7 @@ TWIN_MOVES = 0.98
 # A counter rises on at least this many rows, and starts again only this seldom.
 COUNTER_RISES = 20
 COUNTER_RESTARTS = 0.002
+REPEATS = "Redundant: it repeats"
 
 
 class Screening(BaseModel):
@@ -31,6 +34,11 @@ class Screening(BaseModel):
     excluded: dict[str, str]
     # Candidates that derive from the gauge or the target, and were kept on request.
     leaks: list[str] = []
+
+    @property
+    def twins(self) -> list[str]:
+        """Those left out only because another channel reads alike."""
+        return [name for name, reason in self.excluded.items() if reason.startswith(REPEATS)]
 
 
 def screen(
@@ -52,12 +60,12 @@ def screen(
     derived = derived_channels(log, target)
     others = [channel for channel in log.channels if channel.name != target]
     reasons = {} if published else {n: why for n, why in derived.items() if n not in chosen}
-    reasons |= dict.fromkeys(ignored, "Ignored on request.")
+    reasons |= dict.fromkeys(ignored, IGNORED)
     if chosen:
         unlisted = [channel.name for channel in others if channel.name not in chosen]
         reasons = dict.fromkeys(unlisted, "Not among the inputs that were asked for.") | reasons
     else:
-        rows = known[:: 1 + len(known) // SAMPLE_ROWS]
+        rows = thinned(known, SAMPLE_ROWS)
         left = [channel for channel in others if channel.name not in reasons]
         reasons |= _unhelpful(log, left, rows, published)
 
@@ -128,7 +136,7 @@ def _of_idle_pump(log: Log, channel: Channel, rows: Indices) -> str:
 
 
 def _never_works(log: Log, channel: Channel, rows: Indices) -> bool:
-    values = readings(log, channel.name, rows) * channel.scale + channel.offset
+    values = channel.to_standard(readings(log, channel.name, rows))
     least = ROLES[channel.role or ""].usual_low
     return bool(np.count_nonzero(values < least) > 100 * np.count_nonzero(values >= least))
 
@@ -153,7 +161,7 @@ def _twins(log: Log, columns: dict[str, Floats]) -> dict[str, str]:
     for later, earlier in zip(*np.nonzero(np.tril(alike, -1)), strict=True):
         roles = {log.channel(names[place]).role for place in (later, earlier)}
         if names[earlier] not in reasons and (None in roles or roles == {"flow", "flow_velocity"}):
-            reasons.setdefault(names[later], f'Redundant: it repeats "{names[earlier]}".')
+            reasons.setdefault(names[later], f'{REPEATS} "{names[earlier]}".')
     return reasons
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analytics.arrays import Floats, Mask
+from analytics.logs.channels.roles import PUMPS
 from analytics.logs.log import Channel
 from analytics.selection.delays import Delays, best_delays, correlations
 from analytics.selection.pca import Pca
@@ -21,7 +22,7 @@ FEWEST_BLOCK_ROWS = 8
 # The channels of the suction law and of each pump's. A steady one may not correlate at all.
 LAWS = (
     {"vacuum", "flow_velocity", "flow", "cutter_depth"},
-    *({f"{p}_speed", f"{p}_power", f"{p}_pressure"} for p in ("ladder_pump", "pump1", "pump2")),
+    *({f"{p}_speed", f"{p}_power", f"{p}_pressure"} for p in PUMPS),
 )
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from analytics.arrays import Floats, Indices
-from analytics.logs.cleaning.readings import physical_range, within_limits
-from analytics.logs.cleaning.sentinels import sentinels_of
+from analytics.logs.channels.readings import physical_range, within_limits
+from analytics.logs.channels.sentinels import sentinels_of
 from analytics.logs.log import Log
 
 STRETCHES = 8

@@ -6,8 +6,9 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.gauge.reading import GAUGE_ROLES, Gauge, gauge_channel, read_gauge
+from analytics.gauge.reading import Gauge, gauge_channel, read_gauge
 from analytics.logs.channels.facts import resolve_facts
+from analytics.logs.channels.roles import GAUGE_ROLES, counterpart
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
 from analytics.physics import slurry
@@ -40,7 +41,7 @@ class Mixture:
 
     def density(self, channel: Channel, values: Floats, of: Densities | None = None) -> Floats:
         """In t/m³, from values in the channel's unit."""
-        standard = values * channel.scale + channel.offset
+        standard = channel.to_standard(values)
         if channel.role == "mixture_density":
             return standard
         whole = self._whole(channel)
@@ -53,12 +54,12 @@ class Mixture:
         standard = density
         if channel.role != "mixture_density":
             standard = self.gauge.concentration(density) * self._whole(channel)
-        return (standard - channel.offset) / channel.scale
+        return channel.from_standard(standard)
 
     def production(self, channel: Channel, values: Floats) -> Floats:
         """In m³/h; NaN where the flow is not known."""
         if channel.role == "production":
-            return values * channel.scale + channel.offset
+            return channel.to_standard(values)
         return self.gauge.concentration(self.density(channel, values)) * self.gauge.flow
 
     def _whole(self, channel: Channel) -> Floats:
@@ -71,10 +72,9 @@ def mixture_for(target: Channel, log: Log, facts: Facts) -> Mixture | None:
     return Mixture.of(log, facts) if target.role in GAUGE_ROLES else None
 
 
-def counterpart(target: Channel, log: Log) -> Channel:
+def target_in(target: Channel, log: Log) -> Channel:
     """The channel of this log that a sensor's target stands for."""
-    named = next((channel for channel in log.channels if channel.name == target.name), None)
-    found = named or (log.with_role(target.role) if target.role else None)
+    found = counterpart(target, log)
     if found is None and target.role in GAUGE_ROLES:
         found = gauge_channel(log)
     if found is None:

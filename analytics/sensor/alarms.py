@@ -6,15 +6,16 @@ from typing import Literal
 import numpy as np
 
 from analytics.arrays import Floats, Mask
+from analytics.production.limits import DEPOSIT_MARGIN
 from analytics.production.states import LEAST_VELOCITY
-from analytics.results.words import duration, error_unit, quantity
+from analytics.results.words import duration, error_quantity, quantity
 from analytics.sensor.blend import Estimates
+from analytics.series import usual_step
 
 GAUGE_SECONDS, FLOW_SECONDS = 900.0, 120.0
 FEWEST_ROWS = 5
 # Parted: on this share of the rows the gauge is further off than so many half-intervals.
 PARTED_SHARE, PARTED_WIDTHS = 0.7, 1.5
-DEPOSIT_MARGIN = 1.1
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def gauge_agreement(time: Floats, gauge: Floats, estimates: Estimates, unit: str
         return Check("alarm", "The gauge is silent", text)
     difference = (gauge - estimates.estimate)[read]
     half_width = (estimates.upper - estimates.estimate)[read]
-    apart = quantity(float(np.median(np.abs(difference))), error_unit(unit))
+    apart = error_quantity(float(np.median(np.abs(difference))), unit)
     if np.mean(np.abs(difference) > PARTED_WIDTHS * half_width) < PARTED_SHARE:
         text = f"In the last {window} they were typically {apart} apart."
         return Check("ok", "Gauge and sensor agree", text)
@@ -75,7 +76,7 @@ def input_health(time: Floats, estimates: Estimates) -> Check:
 
 def _last(time: Floats, seconds: float) -> Mask:
     """A slow logger's window is stretched, so as to hold enough rows."""
-    step = float(np.median(np.diff(time))) if len(time) > 1 else 0.0
+    step = usual_step(time)
     recent: Mask = time >= time[-1] - max(seconds, FEWEST_ROWS * step)
     return recent
 

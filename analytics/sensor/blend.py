@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from analytics.arrays import Array, Floats, Indices, Mask
 from analytics.evaluation.bootstrap import gain
-from analytics.sensor.panel import FLAGS, MEAN, Opinions
+from analytics.evaluation.metrics import MEAN
+from analytics.sensor.panel import FLAGS, Opinions
 
 Verdict = Literal["fit for use", "indicative", "no skill"]
 

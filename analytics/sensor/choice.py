@@ -9,7 +9,7 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.logs.cleaning.readings import measured
+from analytics.logs.channels.readings import measured
 from analytics.logs.log import Log
 from analytics.selection.mechanism import Screening, screen
 from analytics.sensor.features import MOST_INPUTS
@@ -42,13 +42,12 @@ def choose_inputs(
         )
     if inputs:
         return screening
-    # Unnamed pumps on one throttle pass for repeats, but each law needs its own pump's speed.
-    twins = [n for n, why in screening.excluded.items() if why.startswith("Redundant: it repeats")]
     last = np.flatnonzero(np.isfinite(measured(log, target)))[-1]
     recent = log.rows(slice(max(0, last - MOST_ROWS), last + 1))
     wanted = _moves(measured(recent, target))
     evidence = {name: _evidence(measured(recent, name), [wanted]) for name in screening.candidates}
-    offered = [*screening.candidates, *twins]
+    # Unnamed pumps on one throttle pass for repeats, but each law needs its own pump's speed.
+    offered = [*screening.candidates, *screening.twins]
     chosen = _around_laws(log, offered, evidence) or _without_laws(
         recent, offered, evidence, wanted
     )

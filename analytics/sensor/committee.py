@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from analytics.arrays import Floats, Indices
+from analytics.evaluation.metrics import MEAN
 from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.log import Log
 from analytics.models.archive import ModelFile
 from analytics.sensor.blend import weighted
 from analytics.sensor.inputs import read_inputs
-from analytics.sensor.panel import MEAN, Opinions, Panel, PanelSpec, Runner, run_in_numpy, within
+from analytics.sensor.panel import Opinions, Panel, PanelSpec, Runner, run_in_numpy, within
 
 BATCH_ROWS = 20_000
 OWN = "own"

@@ -7,17 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from analytics.arrays import Floats, Indices
+from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.log import Log
-from analytics.models.windows import spaced_offsets, thinned
+from analytics.models.windows import spaced_offsets
 from analytics.production.signals import bridged
 from analytics.sensor.discovery import discover_laws
 from analytics.sensor.features import Features, Signals
 from analytics.sensor.inputs import Habits, read_inputs
 from analytics.sensor.laws import LEAST_SPEED, Evidence, Law, fit_law, named_laws
 from analytics.sensor.zeroing import QuietSign, find_quiet_sign
+from analytics.series import thinned
 
-SLURRY_ROLES = ("concentration", "mixture_density", "production", None)
+SLURRY_ROLES = (*GAUGE_ROLES, None)
 FINEST_TICK = 1.5  # s
 LONGEST_DELAY = 100.0  # s
 MOST_EVIDENCE_ROWS = 6000

@@ -8,6 +8,7 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.sensor.laws import LEAST_SPEED, Evidence, Law, fit_law
+from analytics.series import thinned
 
 MOST_ROWS = 2500
 MOST_FOUND = 4
@@ -28,7 +29,7 @@ def discover_laws(evidence: Evidence, names: Sequence[str]) -> list[Law]:
     if len(steady) < 2 or len(positive) < 3:
         return []
     at_work = np.all([evidence.inputs[i] > LEAST_SPEED * evidence.usual[i] for i in steady], axis=0)
-    rows = np.flatnonzero(at_work)[:: 1 + int(at_work.sum()) // MOST_ROWS]
+    rows = thinned(np.flatnonzero(at_work), MOST_ROWS)
     if len(rows) < 100:
         return []
     evidence = replace(

@@ -12,8 +12,8 @@ import numpy as np
 from onnx import helper
 
 from analytics import __version__
+from analytics.logs.channels.sentinels import HUGE
 from analytics.logs.cleaning.recipe import ChannelRule, Cleaning
-from analytics.logs.cleaning.sentinels import HUGE
 from analytics.logs.cleaning.steps import SPIKE_SIGMAS, SPIKE_WINDOW
 from analytics.models.lstm import Lstm
 from analytics.models.mlp import Mlp
@@ -87,7 +87,7 @@ def _cleaned(rule: ChannelRule, raw: Any, segment_age: Any) -> Any:
     values = np.where(impossible, np.nan, raw)
     if rule.jump is not None:
         values = np.where(_spikes(values, rule.jump, segment_age), np.nan, values)
-    return values * rule.channel.scale + rule.channel.offset
+    return rule.channel.to_standard(values)
 
 
 def _spikes(values: Any, jump: float, segment_age: Any) -> Any:

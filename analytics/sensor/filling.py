@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from analytics.arrays import Floats, Mask
-from analytics.gauge.reading import GAUGE_ROLES
 from analytics.logs.channels.derive import derive
+from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log, Period
-from analytics.sensor.agreement import counterpart, mixture_for
+from analytics.sensor.agreement import mixture_for, target_in
 from analytics.sensor.lesson import gauge_faults, healthy
 from analytics.sensor.saved import Sensor
 from analytics.sensor.scoring import estimates_for
@@ -43,7 +43,7 @@ def fill(
 ) -> Filled:
     """Estimates the rows that are missing or in one of the `faults`, found here unless given."""
     facts = facts or Facts()
-    channel = counterpart(sensor.target, log)
+    channel = target_in(sensor.target, log)
     faults = gauge_faults(log, channel.name, facts) if faults is None else faults
     readings, estimates = healthy(log, channel.name, faults), estimates_for(sensor, log, facts)
     estimated = np.isnan(readings) & np.isfinite(estimates.estimate) & ~log.within(log.excluded)

@@ -11,6 +11,7 @@ from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.cleaning.steps import LONGEST_REPAIR
 from analytics.logs.log import Log
 from analytics.sensor.windows import previous, rows_since
+from analytics.series import run_starts
 
 FEWEST_FROZEN_ROWS = 10
 MOST_FROZEN_ROWS = 2000
@@ -37,7 +38,7 @@ class Habits(BaseModel):
         if not len(present):
             return cls(usual=0, low=0, high=0, frozen_after=None, rests=(), patience=0)
         low, usual, high = np.quantile(present, [0.0005, 0.5, 0.9995])
-        starts = np.flatnonzero(np.diff(present, prepend=np.nan) != 0)
+        starts = run_starts(present)
         lengths = np.diff(starts, append=len(present))
         share = len(present) / len(column)
         long_run = np.quantile(lengths, 0.995, method="lower")
@@ -72,7 +73,7 @@ class Watched:
 def read_inputs(cleaning: Cleaning, log: Log) -> list[Floats]:
     """Each input in its standard unit, NaN where it is absent, impossible or a spike."""
     return [
-        cleaning.stages(log, rule.channel.name).despiked * rule.channel.scale + rule.channel.offset
+        rule.channel.to_standard(cleaning.stages(log, rule.channel.name).despiked)
         for rule in cleaning.channels
     ]
 

@@ -16,9 +16,9 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from analytics.arrays import Floats, Indices
+from analytics.logs.channels.roles import PUMPS
 from analytics.physics.slurry import GRAVITY, SEA_WATER_DENSITY
 
-PUMPS = {"ladder_pump": "Ladder pump", "pump1": "Pump 1", "pump2": "Pump 2"}
 SUCTION = "Suction"
 WATER_COLUMN = GRAVITY * SEA_WATER_DENSITY  # kPa/m
 USUAL_DEPTH = 12.0  # m

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict
 from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.gauge.faults import Fault, find_faults
+from analytics.logs.channels.readings import measured
 from analytics.logs.channels.roles import ROLES
-from analytics.logs.cleaning.readings import measured
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log, Period
 from analytics.progress import Progress, silent

@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from analytics.arrays import Floats, Indices, Mask
+from analytics.evaluation.metrics import MEAN
 from analytics.models.model import Trained, Weights
 from analytics.models.registry import AnyModel
 from analytics.sensor.features import Features, Signals
 from analytics.sensor.linear import reads
 
-MEAN = "Training mean"
 FEATURE_LIMIT = 8.0
 # Added to the error of a reserve that lacks an input, so that it is never chosen.
 OUT_OF_REACH = 1e6

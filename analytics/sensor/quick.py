@@ -8,13 +8,13 @@ from analytics.errors import InputError
 from analytics.evaluation.metrics import score
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log, Period
-from analytics.models.windows import thinned
 from analytics.sensor.blend import best_baseline, fit_blend, judge
 from analytics.sensor.choice import choose_inputs
 from analytics.sensor.lesson import Lesson, healthy
 from analytics.sensor.members import Effort
 from analytics.sensor.saved import Sensor, finish
 from analytics.sensor.training import FEWEST_ROWS
+from analytics.series import thinned
 
 EFFORT = Effort(rows=15_000, trees=0, networks=0, epochs=1)
 TRAINING_SHARE = 0.7

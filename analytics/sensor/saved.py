@@ -13,7 +13,7 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log, log_of
 from analytics.models.archive import ModelFile
 from analytics.models.predictor import load_predictor
-from analytics.results.words import listed
+from analytics.results.words import quoted
 from analytics.sensor.agreement import Densities, mixture_for
 from analytics.sensor.blend import Blend, Estimates, Verdict
 from analytics.sensor.committee import Committee
@@ -71,8 +71,9 @@ class Sensor:
         """For the rows from `first` on; earlier ones serve as history."""
         cleaning = self.committee.own.spec.features.cleaning
         if len(missing := cleaning.missing(log)) == len(cleaning.channels):
-            names = listed([f'"{name}"' for name in missing])
-            raise InputError(f"The log has none of the channels that this sensor reads: {names}.")
+            raise InputError(
+                f"The log has none of the channels that this sensor reads: {quoted(missing)}."
+            )
         if first >= len(log):
             raise InputError("There are no rows to estimate.")
         opinions = self.committee.opinions(self._on_own_clock(log), np.arange(first, len(log)))

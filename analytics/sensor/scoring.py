@@ -13,7 +13,7 @@ from analytics.logs.clock import DAY
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.results.words import counted, error_unit, quantity
-from analytics.sensor.agreement import counterpart, mixture_for
+from analytics.sensor.agreement import mixture_for, target_in
 from analytics.sensor.blend import Estimates
 from analytics.sensor.lesson import gauge_faults, healthy
 from analytics.sensor.saved import Sensor
@@ -53,7 +53,7 @@ class Comparison(BaseModel):
 
 def estimates_for(sensor: Sensor, log: Log, facts: Facts) -> Estimates:
     """In the terms of the log's own counterpart of the target: its unit, and its soil density."""
-    target, channel, own = sensor.target, counterpart(sensor.target, log), sensor.estimate(log)
+    target, channel, own = sensor.target, target_in(sensor.target, log), sensor.estimate(log)
     mixture = mixture_for(target, log, facts)
 
     def converted(values: Floats) -> Floats:
@@ -65,7 +65,7 @@ def estimates_for(sensor: Sensor, log: Log, facts: Facts) -> Estimates:
             return mixture.values(channel, mixture.density(target, values, sensor.about.densities))
         if channel.name == target.name:
             return values
-        return (values * target.scale + target.offset - channel.offset) / channel.scale
+        return channel.from_standard(target.to_standard(values))
 
     lower, upper = np.sort([converted(own.lower), converted(own.upper)], axis=0)
     return replace(own, estimate=converted(own.estimate), lower=lower, upper=upper)
@@ -121,7 +121,7 @@ def compare(
         )
         return Comparison(rows=count, sentence=sentence)
     old_mae, new_mae = score(wanted, estimate).mae, score(wanted, new).mae
-    unit = error_unit(counterpart(old.target, log).unit)
+    unit = error_unit(target_in(old.target, log).unit)
     sentence = (
         f"On the newest {counted(count, 'row')}, which neither learnt from, the new version's mean "
         f"error was {quantity(new_mae, unit)} and the old one's {quantity(old_mae, unit)}."
@@ -135,12 +135,12 @@ def _instants(labels: pd.Index | pd.Series, log: Log) -> pd.Index:
     """Equal for one moment, however many decimals its label has."""
     if log.clock.kind == "dates":
         return pd.Index(pd.to_datetime(labels, format="ISO8601", utc=True))
-    return pd.Index(labels, dtype=float).round(6)
+    return pd.Index(np.round(np.asarray(labels, dtype=float), 6))
 
 
 def _unseen_readings(sensor: Sensor, log: Log, facts: Facts) -> Floats:
     """Times without dates say nothing of which log they are from, so all those rows count."""
-    name = counterpart(sensor.target, log).name
+    name = target_in(sensor.target, log).name
     wanted = healthy(log, name, gauge_faults(log, name, facts))
     if log.clock.kind == sensor.about.clock.kind == "dates":
         wanted[(log.time >= sensor.about.trained_from) & (log.time <= sensor.trained_until)] = (

@@ -5,13 +5,14 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.models.model import Examples
-from analytics.models.windows import centre_and_spread, thinned
+from analytics.models.windows import centre_and_spread
 from analytics.progress import Progress
 from analytics.sensor.design import Design
 from analytics.sensor.features import Features
 from analytics.sensor.linear import Sums, fit_reserves
 from analytics.sensor.members import Effort, members_for
 from analytics.sensor.panel import Panel, PanelSpec, line_of, model_inputs, unrolled
+from analytics.series import thinned
 
 FEWEST_ROWS = 20
 # In median errors.

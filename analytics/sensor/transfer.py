@@ -8,11 +8,12 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
+from analytics.evaluation.metrics import MEAN
 from analytics.logs.cleaning.recipe import ChannelRule
 from analytics.logs.log import Channel
 from analytics.sensor.committee import Inherited
 from analytics.sensor.features import LAW_EDGES, Features
-from analytics.sensor.panel import MEAN, Panel
+from analytics.sensor.panel import Panel
 from analytics.sensor.saved import Sensor
 
 AS_IT_WAS = "Starting sensor"

@@ -1,6 +1,6 @@
 """The first paper's comparison: does choosing channels by mechanism beat taking them all?"""
 
-from analytics.evaluation.metrics import add_metrics_table
+from analytics.evaluation.metrics import MEAN, add_metrics_table
 from analytics.results.result import Result
 from analytics.results.words import counted
 from analytics.studies.regression import choice_report, figures, findings
@@ -9,7 +9,7 @@ from analytics.studies.regression.options import LossOptions
 from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
 from analytics.studies.regression.tables import add_gains
-from analytics.studies.regression.trial import MEAN, Evaluation, Trial
+from analytics.studies.regression.trial import Evaluation, Trial
 
 NETWORKS = PROPOSED, TRADITIONAL, PLAIN = "Proposed PCA-LSTM", "Traditional PCA-LSTM", "LSTM"
 
@@ -36,11 +36,10 @@ class Comparative(RegressionStudy[LossOptions]):
             findings.winner(held, NETWORKS),
             findings.verdict(result, held, PROPOSED),
             findings.against(
-                held, PROPOSED, min("Ridge", "Trees", key=lambda n: held.scores(n).mae)
+                held, PROPOSED, min(baselines(setup), key=lambda n: held.scores(n).mae)
             ),
             f"{PROPOSED} and the baselines take {counted(chosen, 'chosen channel')}. {PLAIN} "
-            "takes all "
-            f"{everything}, and {TRADITIONAL} their principal components.",
+            f"takes all {everything}, and {TRADITIONAL} their principal components.",
         ]
         findings.add_scores(result, held, PROPOSED)
         result.add_figure(
@@ -53,7 +52,7 @@ class Comparative(RegressionStudy[LossOptions]):
         add_gains(
             result,
             held,
-            [(PROPOSED, other) for other in (TRADITIONAL, PLAIN, "Ridge", "Trees", MEAN)],
+            [(PROPOSED, other) for other in (TRADITIONAL, PLAIN, *baselines(setup), MEAN)],
         )
         for rows in ("training", "validation"):
             chart = figures.losses({name: held.histories[name].get(rows) for name in NETWORKS})

@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from analytics.errors import InputError
-from analytics.evaluation.metrics import add_metrics_table
+from analytics.evaluation.metrics import MEAN, add_metrics_table
 from analytics.evaluation.splits import blocked_folds, rolling_folds, split_around, time_split
 from analytics.logs.log import Log
 from analytics.results import charts
-from analytics.results.result import Result
+from analytics.results.result import Columns, Result
 from analytics.results.words import counted, error_unit, listed
 from analytics.studies.pca_lstm import MODEL
 from analytics.studies.regression import figures, findings
@@ -19,8 +19,8 @@ from analytics.studies.regression.models import network, ridge
 from analytics.studies.regression.options import LossOptions
 from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
-from analytics.studies.regression.tables import Columns, add_gains
-from analytics.studies.regression.trial import MEAN, Evaluation, Trial
+from analytics.studies.regression.tables import add_gains
+from analytics.studies.regression.trial import Evaluation, Trial
 
 ROLLING, BLOCKED, OTHER_LOG = "Rolling fold", "Blocked fold", "Other log"
 PAPER_SPLITS = (0.6, 0.7)

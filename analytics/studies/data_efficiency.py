@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from analytics.evaluation.bootstrap import mae_gain
-from analytics.evaluation.metrics import add_metrics_table
+from analytics.evaluation.metrics import MEAN, add_metrics_table
 from analytics.evaluation.splits import FEWEST_ROWS, split_around
 from analytics.models.model import Model
 from analytics.results import charts
-from analytics.results.result import Result
+from analytics.results.result import Columns, Result
 from analytics.results.words import error_unit, listed
 from analytics.studies.options import CommaSeparated
 from analytics.studies.regression import figures, findings, palf
@@ -19,8 +19,8 @@ from analytics.studies.regression.options import PhysicsOptions
 from analytics.studies.regression.physics import missing_for_physics
 from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
-from analytics.studies.regression.tables import GAIN_COLUMNS, GAIN_NOTE, Columns, gain_cells
-from analytics.studies.regression.trial import MEAN, Evaluation, Trial
+from analytics.studies.regression.tables import GAIN_COLUMNS, GAIN_NOTE, gain_cells
+from analytics.studies.regression.trial import Evaluation, Trial
 
 PLAIN, ASSISTED = "LSTM", "PA-LSTM"
 

@@ -7,10 +7,10 @@ from pydantic import Field, ValidationError, model_validator
 
 from analytics.errors import InputError
 from analytics.evaluation.metrics import add_metrics_table, mean_score
-from analytics.logs.cleaning.readings import measured
+from analytics.logs.channels.readings import measured
 from analytics.models.model import Model
 from analytics.results import charts
-from analytics.results.result import Result
+from analytics.results.result import Columns, Result
 from analytics.results.words import error_unit, number
 from analytics.studies.options import CommaSeparated
 from analytics.studies.regression import figures, findings, palf
@@ -19,7 +19,7 @@ from analytics.studies.regression.options import PhysicsOptions
 from analytics.studies.regression.physics import missing_for_physics
 from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
-from analytics.studies.regression.tables import GAIN_COLUMNS, GAIN_NOTE, Columns, gain_cells
+from analytics.studies.regression.tables import GAIN_COLUMNS, GAIN_NOTE, gain_cells
 from analytics.studies.regression.trial import Evaluation, Trial
 
 ADAPTIVE = "LSTM (adaptive λ)"

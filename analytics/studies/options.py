@@ -10,10 +10,10 @@ from analytics.errors import InputError
 from analytics.logs.clock import known_zone
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
+from analytics.results.words import IGNORED
 
 MOST_PROBLEMS = 10
 LONGEST_QUOTE = 80
-IGNORED = "Ignored on request."
 
 
 def _split_commas(value: Any) -> Any:

@@ -3,8 +3,8 @@
 import numpy as np
 from pydantic import Field
 
-from analytics.evaluation.metrics import add_metrics_table, score
-from analytics.logs.cleaning.readings import measured_quantity
+from analytics.evaluation.metrics import MEAN, add_metrics_table, score
+from analytics.logs.channels.readings import measured_quantity
 from analytics.results import charts
 from analytics.results.result import Result
 from analytics.results.words import number, quantity
@@ -14,7 +14,7 @@ from analytics.studies.regression.options import REPEATS, LossOptions
 from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
 from analytics.studies.regression.tables import add_gains
-from analytics.studies.regression.trial import MEAN, Evaluation, Trial
+from analytics.studies.regression.trial import Evaluation, Trial
 
 MODEL = "PCA-LSTM"
 
@@ -42,7 +42,7 @@ class PcaLstm(RegressionStudy[PcaLstmOptions]):
         choice = held.choices[0]
         result.findings += [
             findings.verdict(result, held, MODEL),
-            findings.against(held, MODEL, min("Ridge", "Trees", key=lambda n: held.scores(n).mae)),
+            findings.against(held, MODEL, min(baselines(setup), key=lambda n: held.scores(n).mae)),
             choice_report.choice_finding(choice, setup.log),
         ]
         findings.add_scores(result, held, MODEL)
@@ -61,7 +61,7 @@ class PcaLstm(RegressionStudy[PcaLstmOptions]):
             half=True,
         )
         result.add_figure("losses", "Loss curves", figures.learning(held, MODEL), half=True)
-        add_gains(result, held, [(MODEL, other) for other in ("Ridge", "Trees", MEAN)])
+        add_gains(result, held, [(MODEL, other) for other in (*baselines(setup), MEAN)])
         if setup.target.role == "concentration":
             _add_productivity(result, setup, held)
         choice_report.add_components(result, choice)
@@ -82,7 +82,7 @@ def _add_productivity(result: Result, setup: Setup[PcaLstmOptions], held: Evalua
     if not np.isfinite(flow).any():
         return
     concentrations = {"Measured": held.measured} | held.first(MODEL)
-    rates = {n: flow * (c * target.scale + target.offset) / 100 for n, c in concentrations.items()}
+    rates = {n: flow * target.to_standard(c) / 100 for n, c in concentrations.items()}
     chart = charts.time_lines(held.log.clock, held.time, rates, "Productivity (m³/h)")
     note = "The measured flow, times the measured or the estimated concentration."
     result.add_figure("productivity", "Productivity", chart, note)
@@ -90,9 +90,8 @@ def _add_productivity(result: Result, setup: Setup[PcaLstmOptions], held: Evalua
     result.add_headline("productivity_m3_h", estimated, "Estimated productivity", "m³/h")
     result.findings.append(
         f"From the estimated concentration, productivity averaged {quantity(estimated, 'm³/h')} "
-        "over "
-        f"the held-out rows, against {number(measured)} from the gauge; row by row it was off by "
-        f"{quantity(score(*rates.values()).mae, 'm³/h')}."
+        f"over the held-out rows, against {number(measured)} from the gauge; row by row it was "
+        f"off by {quantity(score(*rates.values()).mae, 'm³/h')}."
     )
 
 

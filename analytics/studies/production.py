@@ -9,7 +9,6 @@ from analytics.errors import InputError
 from analytics.gauge.faults import check_gauge
 from analytics.gauge.metering import meter, meter_without_gauge
 from analytics.gauge.reading import (
-    GAUGE_ROLES,
     VOLUME_ROLES,
     field_log,
     field_sources,
@@ -18,6 +17,7 @@ from analytics.gauge.reading import (
 )
 from analytics.gauge.witness import witness_sources
 from analytics.logs.channels.facts import resolve_facts
+from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.production.calendar import calendar_of

@@ -9,8 +9,8 @@ from analytics.evaluation.splits import Span
 from analytics.logs.channels.target import resolve_target
 from analytics.progress import Progress
 from analytics.results import charts
-from analytics.results.result import Result
-from analytics.results.words import counted, listed
+from analytics.results.result import Columns, Result
+from analytics.results.words import counted, listed, quoted
 from analytics.selection.comparison import Comparison, compare
 from analytics.studies.fit import Fit, Outcome, StudyData
 from analytics.studies.options import StudyOptions
@@ -24,7 +24,7 @@ MOST_BARS = 20
 
 
 class SelectionOptions(StudyOptions):
-    most_inputs: int = Field(
+    max_inputs: int = Field(
         20, ge=1, le=200, title="Most inputs", description="No method chooses more channels."
     )
     longest_delay: int = Field(
@@ -78,7 +78,7 @@ class Selection(Study[SelectionOptions]):
             paper=None,
             threshold=options.variance_threshold,
             window=options.longest_delay + 1,
-            limit=options.most_inputs,
+            limit=options.max_inputs,
             for_test_log=False,
         )
         return {
@@ -110,7 +110,7 @@ class Selection(Study[SelectionOptions]):
             }
             for method, title in METHODS.items()
         ]
-        columns: dict[str, str | tuple[str, str]] = {"method": "Method", "count": "Chosen"}
+        columns: Columns = {"method": "Method", "count": "Chosen"}
         columns |= {"stability": ("Stability", "%"), "channels": "Channels, the strongest first"}
         note = "Stability: of the channels that either of two folds chose, the share that both did."
         result.add_table("methods", "The methods side by side", columns, rows, note)
@@ -137,9 +137,8 @@ def _add_verdict(
     used = whole.chosen["pca"]
     agreed = [f'"{n}"' for n in used if all(n in chosen for chosen in whole.chosen.values())]
     steady = [name for name in used if all(name in fold.chosen["pca"] for fold in folds)]
-    quoted = listed([f'"{name}"' for name in used])
     result.findings = [
-        f'To estimate "{result.target}", use {counted(len(used), "channel")}: {quoted}.',
+        f'To estimate "{result.target}", use {counted(len(used), "channel")}: {quoted(used)}.',
         f"All four methods agree on {listed(agreed) or 'no channel'}.",
         f"{len(steady)} of the {len(used)} are chosen again in all {len(folds)} folds.",
     ]
@@ -177,7 +176,7 @@ def _add_channels(
         }
         for c in shown
     ]
-    columns: dict[str, str | tuple[str, str]] = {
+    columns: Columns = {
         "channel": "Channel",
         "used": "Recommended",
         "delay": ("Best delay", "s" if timed else "rows"),

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from analytics.gauge.reading import GAUGE_ROLES
+from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.studies.production import TELLING_ROLES
 from analytics.studies.production_report.options import Entry
 from analytics.studies.registry import get_study

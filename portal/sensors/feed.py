@@ -12,8 +12,8 @@ from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.logs.channels import headers as header_words
 from analytics.logs.channels.derive import derive
+from analytics.logs.channels.readings import measured, measured_quantity
 from analytics.logs.channels.understand import suggest
-from analytics.logs.cleaning.readings import measured, measured_quantity
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log, log_of
 from analytics.results.words import listed

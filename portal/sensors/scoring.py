@@ -96,13 +96,13 @@ def _work_out(made: Score, version: LogVersion, work: Work) -> None:
 
 def _filled_table(sensor: "Sensor", log: Log, facts: Facts) -> tuple[pd.DataFrame, str]:
     """With the unit of its numbers. A log without a gauge is estimated throughout."""
-    from analytics.sensor.agreement import counterpart
+    from analytics.sensor.agreement import target_in
     from analytics.sensor.filling import fill
     from analytics.sensor.lesson import gauge_faults
 
     reason = np.full(len(log), "no reading", dtype=object)
     try:
-        channel = counterpart(sensor.target, log)
+        channel = target_in(sensor.target, log)
     except InputError:
         channel, own = sensor.target, sensor.estimate(log)
         logged, estimated = np.full(len(log), np.nan), np.isfinite(own.estimate)

@@ -7,7 +7,7 @@ import pandas as pd
 from django.db import transaction
 
 from analytics.errors import InputError
-from analytics.gauge.reading import GAUGE_ROLES
+from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.facts import Facts
 from analytics.studies.options import StudyOptions
 from portal.accounts.models import User

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from analytics.errors import InputError
-from analytics.gauge.reading import GAUGE_ROLES
+from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.models.archive import ModelFile
 from analytics.results.words import span
 from portal import files

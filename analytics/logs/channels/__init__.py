@@ -1,1 +1,1 @@
-"""What each channel measures, and in which unit."""
+"""What each channel measures, in which unit, and which of its readings can be true."""

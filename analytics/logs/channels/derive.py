@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 from analytics.arrays import Floats
 from analytics.logs.channels.facts import resolve_facts
+from analytics.logs.channels.readings import possible
 from analytics.logs.channels.roles import ROLES, is_dredger
-from analytics.logs.cleaning.readings import possible
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
+from analytics.physics import slurry
 
 
 def derive(log: Log, facts: Facts) -> Log:
@@ -34,7 +35,7 @@ def derive(log: Log, facts: Facts) -> Log:
             f", assuming {assumed} t/m³" if assumed else "",
         )
     if known.pipe_diameter:
-        per_velocity = 3600 * math.pi * known.pipe_diameter**2 / 4
+        per_velocity = slurry.flow(1.0, known.pipe_diameter)
         log = _add(log, "flow", ("flow_velocity",), per_velocity)
         log = _add(log, "flow_velocity", ("flow",), 1 / per_velocity)
     return _add(log, "production", ("flow", "concentration"), 0.01)
@@ -48,7 +49,7 @@ def _add(
     name = f"{ROLES[role].label} (computed{caveat})"
     if log.with_role(role) or len(sources) < len(roles) or name in log.names:
         return log
-    logged = tuple(name for source in sources for name in source.computed_from or [source.name])
+    logged = tuple(name for source in sources for name in source.sources)
     channel = Channel(name=name, unit=ROLES[role].unit, role=role, computed_from=logged)
     formula = repr((log.data_hash, name, factor, offset))
     return replace(
@@ -72,7 +73,7 @@ class _WithComputed(Mapping[str, Floats]):
     def __getitem__(self, name: str) -> Floats:
         if name != self.name:
             return self.log.columns[name]
-        first, *others = (possible(self.log, s) * s.scale + s.offset for s in self.sources)
+        first, *others = (s.to_standard(possible(self.log, s)) for s in self.sources)
         return math.prod(others, start=first) * self.factor + self.offset
 
     def __iter__(self) -> Iterator[str]:

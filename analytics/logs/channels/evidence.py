@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from analytics.arrays import Floats
 from analytics.logs.channels.roles import ROLES, Role
+from analytics.logs.channels.sentinels import ordinary_sample
 from analytics.logs.channels.units import conversion, known_unit
-from analytics.logs.cleaning.sentinels import ordinary_sample
 from analytics.logs.log import Channel
 
 # Roles that are logged with either sign, and are positive at work.

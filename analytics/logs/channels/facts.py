@@ -7,11 +7,12 @@ import numpy as np
 from pydantic import ValidationError
 
 from analytics.arrays import Floats
-from analytics.logs.cleaning.readings import measured_quantity
+from analytics.logs.channels.readings import measured_quantity
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
+from analytics.physics.slurry import SEA_WATER_DENSITY, USUAL_SOIL_DENSITY
 
-ASSUMED = {"water_density": 1.025, "soil_density": 1.9}
+ASSUMED = {"water_density": SEA_WATER_DENSITY, "soil_density": USUAL_SOIL_DENSITY}
 _UNITS = {"pipe_diameter": "m", "water_density": "t/m³", "soil_density": "t/m³"}
 # A fact is read from the first rows that show it, so that later rows cannot change it.
 _EVIDENCE_ROWS = 500

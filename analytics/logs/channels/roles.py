@@ -5,7 +5,12 @@ import math
 from dataclasses import dataclass
 from importlib.resources import files
 
-from analytics.logs.log import Log
+from analytics.logs.log import Channel, Log
+
+# Each pump's roles start with its key, as in pump1_speed. In the order that the slurry meets them.
+PUMPS = {"ladder_pump": "Ladder pump", "pump1": "Pump 1", "pump2": "Pump 2"}
+# One measurement, in three forms.
+GAUGE_ROLES = ("mixture_density", "concentration", "production")
 
 
 @dataclass(frozen=True)
@@ -72,3 +77,10 @@ def surely_dredger(log: Log) -> bool:
     if any(ROLES[role].dredger for role in roles):
         return True
     return len(roles & _SLURRY_LINE) > 1 and any(ROLES[role].gauge for role in roles)
+
+
+def counterpart(channel: Channel, log: Log) -> Channel | None:
+    """A model's channel in another log: the one with its header, or else with its role."""
+    named = next((each for each in log.channels if each.name == channel.name), None)
+    role = ROLES.get(channel.role or "")
+    return named or (log.with_role(role.name) if role and not role.shared else None)

@@ -6,18 +6,18 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from analytics.arrays import Floats
+from analytics.logs.channels.roles import PUMPS
 from analytics.logs.log import Channel
 
-_PUMPS = {"ladder_pump": "Ladder pump", "pump1": "Pump 1", "pump2": "Pump 2"}
 FORMULAS: dict[str, dict[str, int]] = {
     "Mass flow (t/h)": {"flow": 1, "mixture_density": 1},
     "Pipe resistance p/ρv²": {"pump1_pressure": 1, "mixture_density": -1, "flow_velocity": -2},
     "Suction resistance p/v²": {"vacuum": 1, "flow_velocity": -2},
-    **{f"{name} p/n²": {f"{p}_pressure": 1, f"{p}_speed": -2} for p, name in _PUMPS.items()},
-    **{f"{name} P/n³": {f"{p}_power": 1, f"{p}_speed": -3} for p, name in _PUMPS.items()},
+    **{f"{name} p/n²": {f"{p}_pressure": 1, f"{p}_speed": -2} for p, name in PUMPS.items()},
+    **{f"{name} P/n³": {f"{p}_power": 1, f"{p}_speed": -3} for p, name in PUMPS.items()},
 }
 # A divisor counts as at least this, in its standard unit, so that a stop gives no infinity.
-_FLOORS = {"mixture_density": 0.8, "flow_velocity": 1.0} | {f"{p}_speed": 100.0 for p in _PUMPS}
+_FLOORS = {"mixture_density": 0.8, "flow_velocity": 1.0} | {f"{p}_speed": 100.0 for p in PUMPS}
 
 
 class Feature(BaseModel):
@@ -29,7 +29,7 @@ class Feature(BaseModel):
     def compute(self, cleaned: Mapping[str, Floats]) -> Floats:
         factors = []
         for channel, power in self.factors:
-            values = cleaned[channel.name].astype(float) * channel.scale + channel.offset
+            values = channel.to_standard(cleaned[channel.name].astype(float))
             floor = _FLOORS[channel.role or ""] if power < 0 else -np.inf
             factors.append(np.maximum(values, floor) ** power)
         product: Floats = np.prod(factors, axis=0)

@@ -4,9 +4,10 @@ import numpy as np
 from pydantic import BaseModel
 
 from analytics.arrays import Floats
+from analytics.logs.channels.sentinels import is_code
 from analytics.logs.cleaning.recipe import Cleaning, Stages
-from analytics.logs.cleaning.sentinels import is_code
 from analytics.logs.log import Log, Period
+from analytics.series import run_starts
 
 FROZEN_ROWS = 30
 # A frozen run is this many times longer than nearly all of the channel's other runs.
@@ -65,7 +66,7 @@ def channel_quality(log: Log, cleaning: Cleaning, stages: Stages) -> ChannelQual
 def frozen_runs(values: Floats) -> list[slice]:
     """Where a channel that usually moves repeats one reading. A stop at zero is not frozen."""
     rows = np.flatnonzero(np.isfinite(values))
-    starts = np.flatnonzero(np.diff(values[rows], prepend=np.nan) != 0)
+    starts = run_starts(values[rows])
     if len(starts) < FROZEN_ROWS:
         return []
     lengths = np.diff(starts, append=len(rows))

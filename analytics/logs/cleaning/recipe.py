@@ -9,11 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from analytics.arrays import Floats, Indices
 from analytics.errors import InputError
-from analytics.logs.channels.roles import ROLES
+from analytics.logs.channels.readings import converted, physical_range, within_limits
+from analytics.logs.channels.roles import ROLES, counterpart
+from analytics.logs.channels.sentinels import sentinels_of
 from analytics.logs.cleaning import steps
 from analytics.logs.cleaning.features import Feature, features_of
-from analytics.logs.cleaning.readings import converted, physical_range, within_limits
-from analytics.logs.cleaning.sentinels import sentinels_of
 from analytics.logs.log import GAP_STEPS, Channel, Log
 
 PUBLISHED_SMOOTHING = 3
@@ -42,15 +42,9 @@ class ChannelRule(BaseModel):
     jump: float | None
     smoothing: int = Field(ge=1, le=max(steps.SMOOTHING_WINDOWS))
 
-    def find(self, log: Log) -> Channel | None:
-        """This channel in another log: the one with its header, or else with its role."""
-        named = next((c for c in log.channels if c.name == self.channel.name), None)
-        role = self.channel.role
-        return named or (log.with_role(role) if role and not ROLES[role].shared else None)
-
     def read(self, log: Log) -> Floats:
         """This channel's values in another log, in this rule's unit."""
-        found = self.find(log)
+        found = counterpart(self.channel, log)
         if found is None:
             return np.full(len(log), np.nan)
         return converted(log.columns[found.name], found, self.channel)
@@ -91,7 +85,7 @@ class Cleaning(BaseModel):
         return steps.HISTORY
 
     def missing(self, log: Log) -> list[str]:
-        return [rule.channel.name for rule in self.channels if rule.find(log) is None]
+        return [rule.channel.name for rule in self.channels if not counterpart(rule.channel, log)]
 
     def apply(self, log: Log, *, allow_missing: bool = False) -> Floats:
         """A row for each of the log's and a column for each of `names`; NaN beyond repair."""

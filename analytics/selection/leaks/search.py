@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 
 from analytics.arrays import Floats, Indices
-from analytics.logs.cleaning.readings import measured
-from analytics.logs.cleaning.sentinels import CODES, is_code
+from analytics.logs.channels.readings import measured
+from analytics.logs.channels.sentinels import CODES, is_code
 from analytics.logs.log import Log
 from analytics.selection.leaks.copies import is_copy, running_means
 from analytics.selection.leaks.echoes import IN_STEP, Echoes

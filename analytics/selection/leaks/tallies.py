@@ -5,6 +5,7 @@ import numpy as np
 from analytics.arrays import Floats, Indices
 from analytics.logs.cleaning.steps import median_of_three
 from analytics.selection.leaks.residuals import UNEXPLAINED, moves, unexplained, usual
+from analytics.series import run_starts
 
 INTERVALS = 200
 # Looser than for a copy, as the total may be of the reference times a flow that was not logged.
@@ -54,7 +55,7 @@ def changes_of(channel: Floats) -> Indices:
     """The first row, and the first rows at which a held channel takes a new value that lasts."""
     rows = np.flatnonzero(np.isfinite(channel))
     values = channel[rows]
-    starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
+    starts = run_starts(values)
     lasting = starts[np.diff(starts, append=len(rows)) > 1]
     changes: Indices = rows[lasting[np.diff(values[lasting], prepend=np.nan) != 0]]
     return changes[: INTERVALS + 1]

@@ -8,11 +8,12 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.gauge.faults import Fault, GaugeCheck
-from analytics.gauge.reading import GAUGE_ROLES, read_gauge
+from analytics.gauge.reading import read_gauge
 from analytics.logs.channels.derive import derive
+from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
-from analytics.results.words import error_unit, quantity
+from analytics.results.words import error_quantity
 
 if TYPE_CHECKING:
     from analytics.sensor.saved import Sensor
@@ -68,7 +69,7 @@ def _fill(
         raise InputError("The other channels tell too little of the density.")
     filled = fill(sensor, log, facts, outages)
     density = np.where(filled.estimated, read_gauge(filled.log, facts).logged, np.nan)
-    error = quantity(sensor.mae, error_unit(sensor.target.unit))
+    error = error_quantity(sensor.mae, sensor.target.unit)
     note = (
         f"Outages were filled by {name}, which is rated {sensor.verdict} (mean error {error}). "
         "Those cubic metres are estimates."

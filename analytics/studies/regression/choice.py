@@ -9,17 +9,17 @@ from pydantic import BaseModel
 
 from analytics.arrays import Floats
 from analytics.evaluation.splits import Span, rows_of
-from analytics.logs.cleaning.readings import measured
+from analytics.logs.channels.readings import measured
+from analytics.logs.channels.roles import counterpart
 from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.log import Log
-from analytics.models.windows import thinned
 from analytics.progress import Progress
 from analytics.selection.delays import correlations
 from analytics.selection.mechanism import Screening, screen
 from analytics.selection.pca_correlation import PcaChoice, pca_correlation
 from analytics.selection.sample import readings, stretches
+from analytics.series import thinned, without_extremes
 from analytics.studies.fit import Fit, Outcome, StudyData
-from analytics.studies.regression.other_log import counterpart
 from analytics.studies.regression.papers import Paper, paper_inputs
 
 SAMPLE_ROWS = 16_000
@@ -57,7 +57,7 @@ class Choice(BaseModel):
     def headers(self) -> list[str]:
         """The logged channels behind the inputs."""
         channels = [rule.channel for rule in self.cleaning.channels]
-        return list(dict.fromkeys(n for c in channels for n in c.computed_from or [c.name]))
+        return list(dict.fromkeys(n for c in channels for n in c.sources))
 
 
 class ChooseAll(Fit):
@@ -169,9 +169,10 @@ def _summarise(table: Floats) -> tuple[list[dict[str, float]], Floats]:
     summaries, tamed = [], table.astype(np.float32)
     for index, column in enumerate(table.T):
         present = column[np.isfinite(column)] if np.isfinite(column).any() else np.zeros(1)
-        least, low, high, most = np.quantile(present, [0, 0.002, 0.998, 1])
-        summaries.append({"minimum": least, "mean": present.mean(), "maximum": most})
-        tamed[:, index] = column.clip(low, high)
+        summaries.append(
+            {"minimum": present.min(), "mean": present.mean(), "maximum": present.max()}
+        )
+        tamed[:, index] = without_extremes(column)
     return summaries, tamed
 
 

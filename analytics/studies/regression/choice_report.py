@@ -4,11 +4,10 @@ import numpy as np
 
 from analytics.logs.log import Log
 from analytics.results import charts
-from analytics.results.result import Result
+from analytics.results.result import Columns, Result
 from analytics.results.words import counted, listed
 from analytics.studies.regression.choice import Choice
 from analytics.studies.regression.figures import target_title
-from analytics.studies.regression.tables import Columns
 
 MOST_COMPONENTS_SHOWN = 30
 MOST_UNUSED_SHOWN = 10

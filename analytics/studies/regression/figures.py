@@ -6,19 +6,17 @@ import numpy as np
 
 from analytics.results import charts
 from analytics.results.result import Chart, Result
-from analytics.results.words import error_unit
+from analytics.results.words import error_unit, titled
 from analytics.studies.regression.trial import Evaluation
 
 LOSS_NOTE = "Losses are in standard deviations of the target."
 
 
-def titled(text: str, unit: str) -> str:
-    return f"{text} ({unit})" if unit and unit not in text else text
-
-
 def target_title(result: Result) -> str:
-    """A header that ends in brackets has its unit already."""
-    return titled(result.target, "" if result.target.endswith((")", "]")) else result.unit)
+    """A header that ends in brackets, or in its unit, has it already."""
+    return titled(
+        result.target, "" if result.target.endswith((")", "]", f" {result.unit}")) else result.unit
+    )
 
 
 def error_title(result: Result, text: str) -> str:

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from analytics.evaluation.bootstrap import Gain
-from analytics.evaluation.metrics import score
+from analytics.evaluation.metrics import MEAN, score
 from analytics.results.result import Result
-from analytics.results.words import error_unit, listed, number, quantity, span
+from analytics.results.words import error_quantity, error_unit, listed, number, span
 from analytics.studies.regression.choice import Choice
 from analytics.studies.regression.setup import Options, Setup
-from analytics.studies.regression.trial import MEAN, Evaluation
+from analytics.studies.regression.trial import Evaluation
 
 
 def error(result: Result, value: float) -> str:
-    return quantity(value, error_unit(result.unit))
+    return error_quantity(value, result.unit)
 
 
 def verdict(result: Result, held: Evaluation, model: str, where: str = "") -> str:
@@ -45,9 +45,10 @@ def add_scores(result: Result, held: Evaluation, model: str) -> None:
 
 def change(gain: Gain) -> str:
     """As in "an MAE 12.0% lower (95% interval: 5.0% lower to 19.0% lower)"."""
+    ends = (gain.high, gain.low) if gain.is_clear_loss else (gain.low, gain.high)
     value, low, high = (
         f"{abs(gain.percent(amount)):.1f}% {'lower' if amount >= 0 else 'higher'}"
-        for amount in (gain.value, gain.low, gain.high)
+        for amount in (gain.value, *ends)
     )
     return f"an MAE {value} (95% interval: {low} to {high})"
 
@@ -90,8 +91,7 @@ def cautions(setup: Setup[Options], choices: Sequence[Choice]) -> list[str]:
     if setup.options.published:
         sentences.append(
             "This is the published protocol: inputs are chosen on the whole record and cleaned "
-            "with "
-            "later rows, and no gap guards the held-out rows, so no model is saved. Run the "
+            "with later rows, and no gap guards the held-out rows, so no model is saved. Run the "
             "deployable protocol beside it: it is scored on the same rows, and holds on board."
         )
     if setup.options.seeds == 1:

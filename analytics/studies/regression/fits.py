@@ -6,7 +6,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Indices
 from analytics.evaluation.splits import Split
-from analytics.logs.cleaning.readings import measured
+from analytics.logs.channels.readings import measured
 from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.log import Log
 from analytics.models.estimator import Estimator, EstimatorSpec, estimate_elsewhere
@@ -14,9 +14,10 @@ from analytics.models.losses import PHYSICAL_LOSSES
 from analytics.models.model import Examples, Model
 from analytics.models.network import Network
 from analytics.models.registry import AnyModel
-from analytics.models.windows import Windows, batches, centre_and_spread, thinned
+from analytics.models.windows import Windows, batches, centre_and_spread
 from analytics.progress import Progress
 from analytics.selection.pca import Pca
+from analytics.series import thinned
 from analytics.studies.fit import Fit, Outcome, StudyData
 from analytics.studies.regression.choice import SAMPLE_ROWS, fit_cleaning
 from analytics.studies.regression.physics import flow_times_concentration

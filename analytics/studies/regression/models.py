@@ -5,9 +5,8 @@ from typing import Any
 from analytics.models.losses import LossName
 from analytics.models.model import Model
 from analytics.models.network import Network
-from analytics.models.registry import model_from
+from analytics.models.registry import MODELS, model_from
 from analytics.models.ridge import Ridge
-from analytics.models.trees import Trees
 from analytics.studies.regression.setup import Options, Setup
 
 # Plain Adam to the last epoch, with an epoch as long as the log asks for.
@@ -55,4 +54,7 @@ def ridge(setup: Setup[Options]) -> dict[str, Model]:
 
 
 def baselines(setup: Setup[Options]) -> dict[str, Model]:
-    return {"Trees": Trees(window=setup.window)} | ridge(setup)
+    """Every registered model that is not one of the papers' networks, under its class's name."""
+    others = (kind for kind in MODELS if kind not in PUBLISHED)
+    models = (model_from({"kind": kind, "window": setup.window}) for kind in others)
+    return {type(model).__name__: model for model in models}

@@ -2,15 +2,9 @@
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.logs.cleaning.readings import converted, measured
-from analytics.logs.cleaning.recipe import ChannelRule
+from analytics.logs.channels.readings import converted, measured
+from analytics.logs.channels.roles import counterpart
 from analytics.logs.log import Channel, Log
-
-
-def counterpart(channel: Channel, other: Log) -> Channel | None:
-    """The channel that cleaning would read in its place."""
-    rule = ChannelRule(channel=channel, low=None, high=None, sentinels=(), jump=None, smoothing=1)
-    return rule.find(other)
 
 
 def measured_in(other: Log, target: Channel) -> Floats:

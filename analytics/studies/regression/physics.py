@@ -2,7 +2,7 @@
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.logs.cleaning.readings import measured_quantity
+from analytics.logs.channels.readings import measured_quantity
 from analytics.logs.log import Log
 
 

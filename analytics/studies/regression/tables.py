@@ -6,11 +6,9 @@ from typing import Any
 from analytics.evaluation.bootstrap import Gain
 from analytics.models.model import Model
 from analytics.models.network import Network
-from analytics.results.result import Result
+from analytics.results.result import Columns, Result
 from analytics.results.words import error_unit
 from analytics.studies.regression.trial import Evaluation
-
-Columns = dict[str, str | tuple[str, str]]
 
 GAIN_COLUMNS: Columns = {
     "gain": ("Gain", "%"),

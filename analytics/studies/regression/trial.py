@@ -8,9 +8,9 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.evaluation.bootstrap import Gain, gain, mae_gain
-from analytics.evaluation.metrics import Scores, mean_score
+from analytics.evaluation.metrics import MEAN, Scores, mean_score
 from analytics.evaluation.splits import Split
-from analytics.logs.cleaning.readings import measured
+from analytics.logs.channels.readings import measured
 from analytics.logs.log import Log
 from analytics.models.model import Model
 from analytics.models.registry import model_from
@@ -20,8 +20,6 @@ from analytics.studies.regression.fits import Train
 from analytics.studies.regression.other_log import measured_in
 from analytics.studies.regression.setup import Options, Setup
 from analytics.studies.study import Outcomes
-
-MEAN = "Training mean"
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,15 @@ import numpy as np
 from analytics.evaluation.metrics import score
 from analytics.logs.log import Log
 from analytics.results import charts
-from analytics.results.result import Result
-from analytics.results.words import decimals, error_unit, listed, number, quantity, span
+from analytics.results.result import Columns, Result
+from analytics.results.words import (
+    decimals,
+    error_quantity,
+    error_unit,
+    listed,
+    number,
+    span,
+)
 from analytics.sensor.blend import fit_blend
 from analytics.sensor.features import Features
 from analytics.sensor.members import BORROWED, BORROWED_TREES
@@ -74,7 +81,7 @@ def _add_laws(result: Result, features: Features) -> None:
     velocity = None
     if features.velocity is not None and channels[features.velocity].role == "flow_velocity":
         velocity = features.usual[features.velocity]
-    columns: dict[str, str | tuple[str, str]] = {
+    columns: Columns = {
         "law": "Law",
         "inputs": "From",
         "delay": ("Ahead of the gauge", "s"),
@@ -107,7 +114,7 @@ def _add_laws(result: Result, features: Features) -> None:
 
 def _add_candidates(result: Result, trial: Trial, sensor: Sensor) -> None:
     unit = error_unit(result.unit)
-    columns: dict[str, str | tuple[str, str]] = {
+    columns: Columns = {
         "model": "Candidate",
         "mae": ("MAE", unit),
         "rmse": ("RMSE", unit),
@@ -138,7 +145,7 @@ def _add_head_start(result: Result, trial: Trial) -> None:
     gain = 100 * (1 - trial.scores.mae / alone) if alone else 0.0
     result.add_headline("mae_from_scratch", alone)
     result.add_headline("head_start_percent", gain, "Gained from the starting sensor", "%")
-    errors = [quantity(mae, error_unit(result.unit)) for mae in (trial.scores.mae, alone)]
+    errors = [error_quantity(mae, result.unit) for mae in (trial.scores.mae, alone)]
     change = f"took {gain:.0f}% off the error" if gain >= 1 else "gained nothing"
     result.findings.insert(
         1,

@@ -5,11 +5,11 @@ import numpy as np
 from analytics.errors import InputError
 from analytics.logs.facts import Facts
 from analytics.logs.log import Period
-from analytics.models.windows import thinned
 from analytics.progress import Progress
 from analytics.sensor.choice import choose_inputs
 from analytics.sensor.lesson import Lesson, gauge_faults, healthy
 from analytics.sensor.saved import load_sensor
+from analytics.series import thinned
 from analytics.studies.fit import Fit, Outcome, StudyData
 
 MOST_VALIDATION_ROWS = 10_000

@@ -3,14 +3,22 @@
 import numpy as np
 import pandas as pd
 
-from analytics.evaluation.metrics import add_metrics_table
+from analytics.evaluation.metrics import MEAN, add_metrics_table
 from analytics.results import charts
 from analytics.results.result import Chart, Result
-from analytics.results.words import error_unit, listed, number, quantity, span
+from analytics.results.words import (
+    error_quantity,
+    error_unit,
+    listed,
+    number,
+    quoted,
+    span,
+    titled,
+)
 from analytics.selection.mechanism import Screening
-from analytics.sensor.panel import FLAGS, MEAN
+from analytics.sensor.panel import FLAGS
 from analytics.sensor.saved import Sensor
-from analytics.studies.regression.figures import error_title, target_title, titled
+from analytics.studies.regression.figures import error_title, target_title
 from analytics.studies.virtual_gauge.trial import Trial
 
 SENSOR = "Sensor"
@@ -28,7 +36,7 @@ def report(trial: Trial, sensor: Sensor, screening: Screening) -> Result:
         excluded=screening.excluded,
     )
     if screening.leaks:
-        leaks = listed([f'"{name}"' for name in screening.leaks])
+        leaks = quoted(screening.leaks)
         result.findings.insert(
             1,
             f"The inputs that were asked for include {leaks}, derived from the target or its "
@@ -51,7 +59,7 @@ def report(trial: Trial, sensor: Sensor, screening: Screening) -> Result:
 
 def _verdict(trial: Trial, sensor: Sensor) -> str:
     def error(value: float) -> str:
-        return quantity(value, error_unit(trial.target.unit))
+        return error_quantity(value, trial.target.unit)
 
     where = "In rolling validation (the held-out rows have too few healthy readings)"
     if trial.is_tested:
@@ -78,7 +86,7 @@ def _interval(trial: Trial) -> str:
     estimates = trial.estimates
     half = float(np.median(estimates.upper - estimates.estimate))
     sentence = (
-        f"Its 90% interval, typically ±{quantity(half, error_unit(trial.target.unit))}, held "
+        f"Its 90% interval, typically ±{error_quantity(half, trial.target.unit)}, held "
         f"{trial.coverage:.0%} of those readings."
     )
     shares = np.bincount(estimates.flag, minlength=len(FLAGS)) / len(estimates.flag)

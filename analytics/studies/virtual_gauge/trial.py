@@ -8,13 +8,13 @@ import numpy as np
 
 from analytics.arrays import Floats, Mask
 from analytics.errors import InputError
-from analytics.evaluation.metrics import Scores, score
-from analytics.logs.cleaning.readings import measured
+from analytics.evaluation.metrics import MEAN, Scores, score
+from analytics.logs.channels.readings import measured
 from analytics.logs.log import Channel, Log, Period
-from analytics.models.windows import thinned
 from analytics.sensor.blend import Blend, Estimates, Verdict, best_baseline, fit_blend, judge
 from analytics.sensor.committee import joined
-from analytics.sensor.panel import MEAN, Opinions
+from analytics.sensor.panel import Opinions
+from analytics.series import thinned
 from analytics.studies.fit import Outcome
 from analytics.studies.virtual_gauge.fits import MOST_VALIDATION_ROWS
 

@@ -11,7 +11,7 @@ from analytics.production.calendar import calendar_of
 from analytics.production.hindsight import reviewed_states
 from analytics.production.signals import row_seconds
 from analytics.production.states import State
-from analytics.results.result import Result
+from analytics.results.result import Columns, Result
 from analytics.results.words import error_unit, number
 from analytics.sensor.agreement import mixture_for
 from analytics.studies.virtual_gauge.trial import Trial
@@ -22,7 +22,8 @@ def add_volumes(result: Result, trial: Trial, facts: Facts, zone: str, shift_sta
     if not trial.is_tested or not is_dredger(trial.log) or trial.log.clock.kind == "rows":
         return
     mixture = mixture_for(trial.target, trial.log, facts)
-    _add_states(result, trial, mixture and mixture.gauge.concentration(mixture.gauge.density))
+    gauge = mixture.gauge if mixture else None
+    _add_states(result, trial, gauge.concentration(gauge.density) if gauge else None)
     if mixture:
         hours = row_seconds(trial.log) / 3600
         by_gauge, by_sensor = (
@@ -40,7 +41,7 @@ def _add_states(result: Result, trial: Trial, concentration: Floats | None) -> N
         trial.estimates.cover(trial.measured),
     )
     unit = error_unit(result.unit)
-    columns: dict[str, str | tuple[str, str]] = {
+    columns: Columns = {
         "state": "Working state",
         "hours": ("Time", "h"),
         "mae": ("Mean error", unit),
@@ -84,7 +85,7 @@ def _add_shifts(
                     "error_percent": 100 * (sensor / gauge - 1) if gauge >= 1 else None,
                 }
             )
-    columns: dict[str, str | tuple[str, str]] = {
+    columns: Columns = {
         "shift": "Shift from",
         "hours": ("Compared", "h"),
         "gauge_m3": ("By the gauge", "m³"),
@@ -94,7 +95,7 @@ def _add_shifts(
     }
     note = "Over the held-out rows on which the gauge was healthy."
     result.add_table("shifts", "Volume per shift", columns, rows, note)
-    gauge, sensor = np.nansum(by_gauge), np.nansum(by_sensor)
+    gauge, sensor = float(np.nansum(by_gauge)), float(np.nansum(by_sensor))
     percent, worst = 100 * (sensor / gauge - 1), max(abs(row["error_m3"]) for row in rows)
     result.add_headline("volume_error_percent", percent, "Error in volume", "%")
     result.findings.append(

@@ -9,22 +9,21 @@ import pytest
 from analytics.errors import InputError
 from analytics.evaluation.metrics import score
 from analytics.evaluation.splits import blocked_folds
+from analytics.models import registry
 from analytics.models.archive import ModelFile
-from analytics.models.dbn import Dbn
-from analytics.models.lstm import Lstm
-from analytics.models.mlp import Mlp
 from analytics.models.model import Examples, Trained
 from analytics.models.registry import model_from
-from analytics.models.ridge import Ridge
-from analytics.models.trees import Trees
 
 WINDOW = 4
+QUICKER = {
+    "trees": {"trees": 60},
+    "lstm": {"width": 12, "epochs": 5},
+    "mlp": {"epochs": 6},
+    "dbn": {"epochs": 8, "pretraining_epochs": 2},
+}
 MODELS = [
-    Ridge(window=WINDOW),
-    Trees(window=WINDOW, trees=60),
-    Lstm(window=WINDOW, width=12, epochs=5),
-    Mlp(window=WINDOW, epochs=6),
-    Dbn(window=WINDOW, epochs=8, pretraining_epochs=2),
+    model_from({"kind": kind, "window": WINDOW, **QUICKER.get(kind, {})})
+    for kind in registry.MODELS
 ]
 # The held-out block has training rows on both sides.
 SPLIT = blocked_folds(1200, 4, WINDOW)[1]

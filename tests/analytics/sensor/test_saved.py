@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from analytics.errors import InputError
-from analytics.logs.cleaning.readings import measured
+from analytics.logs.channels.readings import measured
 from analytics.logs.log import Channel, log_of
 from analytics.models.archive import ModelFile
 from analytics.sensor import committee

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analytics.logs.cleaning.readings import measured
+from analytics.logs.channels.readings import measured
 from analytics.logs.facts import Facts
 from analytics.logs.log import Period
 from analytics.sensor.filling import fill

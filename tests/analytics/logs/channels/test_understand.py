@@ -3,10 +3,10 @@ import pytest
 
 from analytics.errors import InputError
 from analytics.logs.channels.facts import resolve_facts
+from analytics.logs.channels.readings import measured
 from analytics.logs.channels.roles import read_table
 from analytics.logs.channels.understand import Correction, suggest, understand
 from analytics.logs.channels.units import pint_factor
-from analytics.logs.cleaning.readings import measured
 from analytics.logs.facts import Facts
 from analytics.logs.log import log_of
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from analytics.errors import InputError
+from analytics.logs.channels.readings import measured
 from analytics.logs.channels.understand import understand
-from analytics.logs.cleaning.readings import measured
 from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.log import Channel, log_of
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from analytics.arrays import Floats, Mask
+from analytics.series import thinned
 
 CODES = (
     *(-999999.0, -99999.0, -32768.0, -32767.0, -9999.99, -9999.9, -9999.0),
@@ -26,7 +27,7 @@ def is_code(values: Floats, codes: tuple[float, ...]) -> Mask:
 def ordinary_sample(values: Floats) -> Floats:
     """An even sample of the readings that cannot be codes."""
     present = values[np.isfinite(values)]
-    sample = present[:: 1 + len(present) // SAMPLE_ROWS]
+    sample = thinned(present, SAMPLE_ROWS)
     return sample[~is_code(sample, CODES)]
 
 

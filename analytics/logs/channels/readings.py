@@ -7,8 +7,8 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.logs.channels.roles import ROLES, is_dredger, surely_dredger
+from analytics.logs.channels.sentinels import is_code, sentinels_of
 from analytics.logs.channels.units import conversion, known_unit
-from analytics.logs.cleaning.sentinels import is_code, sentinels_of
 from analytics.logs.log import Channel, Log
 
 
@@ -77,4 +77,4 @@ def measured_quantity(log: Log, role: str) -> Floats:
     channel = log.with_role(role)
     if channel is None:
         raise InputError(f"The log has no {ROLES[role].label.lower()} channel.")
-    return measured(log, channel.name) * channel.scale + channel.offset
+    return channel.to_standard(measured(log, channel.name))
