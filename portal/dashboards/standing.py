@@ -90,7 +90,7 @@ class Standing:
 
 def standings(assignments: QuerySet[Assignment]) -> list[Standing]:
     listed = list(assignments.select_related("vessel", "project").order_by("vessel__name", "pk"))
-    logs = defaultdict(list)
+    logs: dict[int, list[Dataset]] = defaultdict(list)
     studied = Run.objects.filter(created_by=None, kind=PRODUCTION, version=OuterRef("current"))
     counting = studied.filter(
         deleted_at=None, job__state__in=(*ACTIVE, State.DONE), version__clock_kind="dates"
