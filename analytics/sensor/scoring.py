@@ -135,7 +135,8 @@ def _instants(labels: pd.Index | pd.Series, log: Log) -> pd.Index:
     """Equal for one moment, however many decimals its label has."""
     if log.clock.kind == "dates":
         return pd.Index(pd.to_datetime(labels, format="ISO8601", utc=True))
-    return pd.Index(np.round(np.asarray(labels, dtype=float), 6))
+    seconds: pd.Index = pd.Index(labels, dtype=float).round(6)
+    return seconds
 
 
 def _unseen_readings(sensor: Sensor, log: Log, facts: Facts) -> Floats:

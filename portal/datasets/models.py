@@ -83,6 +83,11 @@ class Dataset(Deletable):
     def vessel(self) -> Vessel:
         return self.assignment.vessel
 
+    def require_current(self) -> "LogVersion":
+        if self.current is None:
+            raise InputError(f"{self} has not been read yet. Wait for its job, or see its files.")
+        return self.current
+
     def locked(self) -> "Dataset":
         """A fresh copy, which no one else can change until the transaction ends."""
         return Dataset.objects.select_for_update().get(pk=self.pk)
@@ -242,10 +247,6 @@ class LogVersion(models.Model):
     @property
     def channels(self) -> list[Channel]:
         return [each.channel for each in self.survey.channels.values()]
-
-    @property
-    def gauge_derived(self) -> dict[str, str]:
-        return {name: c.from_gauge for name, c in self.survey.channels.items() if c.from_gauge}
 
     @property
     def periods(self) -> tuple[Period, ...]:

@@ -18,7 +18,7 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
 from analytics.logs.overview import Series, write_overview
 from analytics.progress import Progress
-from analytics.results.words import listed
+from analytics.results.words import quoted
 from analytics.selection.derived import derived_channels
 
 # Raw against cleaned is shown a stretch of this many rows at a time.
@@ -121,7 +121,7 @@ def survey_log(
 
 
 def _computed(channel: Channel) -> Suggestion:
-    sources = listed([f'"{name}"' for name in channel.computed_from])
+    sources = quoted(channel.computed_from)
     return Suggestion(channel=channel, reason=f"Computed from {sources}.")
 
 

@@ -16,7 +16,7 @@ from analytics.logs.channels.readings import measured, measured_quantity
 from analytics.logs.channels.understand import suggest
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log, log_of
-from analytics.results.words import listed
+from analytics.results.words import quoted
 from portal.projects.models import Assignment
 from portal.sensors import posted
 from portal.sensors.models import Feed, LiveRow, SensorVersion
@@ -95,8 +95,9 @@ def _useful_headers(rows: posted.Rows, known: dict[str, Channel], sensor: "Senso
         or (known[header].role if header in known else header_words.matches(header))
     ]
     if not useful:
-        names = listed([f'"{name}"' for name in read])
-        raise InputError(f"The rows have none of the channels that the sensor reads: {names}.")
+        raise InputError(
+            f"The rows have none of the channels that the sensor reads: {quoted(read)}."
+        )
     return useful
 
 
@@ -149,7 +150,7 @@ def _estimated(
     if target.name in log.names:
         gauge = measured(log, target.name)
     elif target.role and log.with_role(target.role):
-        gauge = (measured_quantity(log, target.role) - target.offset) / target.scale
+        gauge = target.from_standard(measured_quantity(log, target.role))
     if log.with_role("flow_velocity"):
         velocity = measured_quantity(log, "flow_velocity")
     columns = {

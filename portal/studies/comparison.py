@@ -5,7 +5,7 @@ from typing import Any
 
 from analytics.results import charts
 from analytics.results.result import Result
-from analytics.results.words import number, quantity
+from analytics.results.words import number, quantity, titled
 from portal.studies.models import Run, option_text
 
 SCORES = {"mae": "MAE", "rmse": "RMSE", "r2": "R²"}
@@ -33,7 +33,10 @@ def compare(runs: Sequence[Run]) -> Result:
         _add_error_chart(result, scored)
     if scored:
         _add_metrics(result, scored)
-    headlines = [{_labelled(each): number(each["value"]) for each in run.headline} for run in runs]
+    headlines = [
+        {titled(each["text"], each["unit"]): number(each["value"]) for each in run.headline}
+        for run in runs
+    ]
     rows = {name: [each.get(name) for each in headlines] for name in _union(headlines)}
     _add_side_by_side(result, "headlines", "Headline figures", "Figure", runs, rows)
     return result
@@ -104,8 +107,7 @@ def _add_error_chart(result: Result, runs: Sequence[Run]) -> None:
         _name_of(run): [each.get(model) for model in models]
         for run, each in zip(runs, errors, strict=True)
     }
-    unit = f" ({runs[0].error_unit})" if runs[0].unit else ""
-    chart = charts.bars(models, series, "Model", f"MAE{unit}")  # type: ignore[arg-type]
+    chart = charts.bars(models, series, "Model", titled("MAE", runs[0].error_unit))  # type: ignore[arg-type]
     result.add_figure("errors", f"Error in {runs[0].target} on held-out rows", chart)
 
 
@@ -134,10 +136,6 @@ def _add_side_by_side(
 
 def _error(run: Run, value: float | None) -> str:
     return quantity(value or 0, run.error_unit)
-
-
-def _labelled(figure: Mapping[str, Any]) -> str:
-    return f"{figure['text']} ({figure['unit']})" if figure["unit"] else str(figure["text"])
 
 
 def _union(mappings: Iterable[Mapping[str, Any]]) -> list[str]:

@@ -69,7 +69,7 @@ def _keep(work: Work, run: Run, output: StudyOutput) -> None:
 
 
 def _data_of(run: Run) -> StudyData:
-    facts = Facts(**run.parsed_options.model_dump(include=set(Facts.model_fields)))
+    facts = run.parsed_options.facts
     data = StudyData(_opened(run.version, run.version.created_at, facts))
     if test := run.attached_test_version():
         # The other log's own vessel and project say what its pipe and its soil are.

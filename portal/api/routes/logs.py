@@ -173,10 +173,7 @@ def lift_exclusion(request: Call, exclusion: int) -> None:
 
 
 def read_version(request: Call, log: int) -> LogVersion:
-    dataset = find(request, Dataset, log)
-    if dataset.current is None:
-        raise InputError(f"{dataset} has not been read yet. Wait for its job, or see its files.")
-    return dataset.current
+    return find(request, Dataset, log).require_current()
 
 
 def _with_file(request: Call, dataset: Dataset, file: UploadedFile) -> Dataset:

@@ -11,7 +11,7 @@ from portal.accounts.requests import Request
 from portal.datasets.forms import AUTOMATIC, ChannelForm
 from portal.datasets.logs import correct_channels
 from portal.datasets.models import ChannelCorrections, Dataset
-from portal.datasets.views.pages import current_version, log_page
+from portal.datasets.views.pages import log_page
 from portal.projects.access import reach
 from portal.projects.models import Role
 
@@ -25,7 +25,7 @@ def listing(request: Request, pk: int) -> HttpResponse:
 def fields(request: Request, pk: int) -> HttpResponse:
     """One channel's fields. A wide log would be slow to show with the fields of all of them."""
     dataset = reach(request.user, Dataset, pk, Role.EDITOR)
-    logged = {each.channel.name: each.channel for each in current_version(dataset).survey.logged}
+    logged = {each.channel.name: each.channel for each in dataset.require_current().survey.logged}
     header = request.GET.get("header", "")
     if header not in logged:
         raise Http404
@@ -36,7 +36,7 @@ def fields(request: Request, pk: int) -> HttpResponse:
 
 
 def _correct(request: Request, dataset: Dataset) -> HttpResponse:
-    version = current_version(dataset)
+    version = dataset.require_current()
     forms = {
         header: ChannelForm(request.POST, prefix=field.removesuffix("-header"))
         for field in request.POST
@@ -55,7 +55,7 @@ def _correct(request: Request, dataset: Dataset) -> HttpResponse:
 
 
 def _page(request: Request, dataset: Dataset, forms: Mapping[str, ChannelForm]) -> HttpResponse:
-    survey = current_version(dataset).survey
+    survey = dataset.require_current().survey
     corrected = ChannelCorrections.of(dataset.assignment)
     rows = [
         {

@@ -15,7 +15,7 @@ from portal.datasets.exploring import MOST_CHANNELS, SAMPLE_ROWS, Window, label
 from portal.datasets.forms import ExclusionForm
 from portal.datasets.models import Dataset, Exclusion, LogVersion
 from portal.datasets.moments import moment_text, parse_moment
-from portal.datasets.views.pages import cautions, current_version, log_page
+from portal.datasets.views.pages import cautions, log_page
 from portal.projects.access import reach
 from portal.projects.models import Role
 
@@ -24,7 +24,7 @@ FIRST_LOOK = ("mixture_density", "flow_velocity", "vacuum", "heave")
 
 def page(request: Request, pk: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, pk)
-    version = current_version(dataset)
+    version = dataset.require_current()
     chosen = _chosen(request, version) or _first_look(version)
     every = [each.channel for each in version.survey.by_interest]
     context = {
@@ -39,7 +39,7 @@ def page(request: Request, pk: int) -> HttpResponse:
 
 
 def lines(request: Request, pk: int) -> HttpResponse:
-    version = current_version(reach(request.user, Dataset, pk))
+    version = reach(request.user, Dataset, pk).require_current()
     chosen = _chosen(request, version)
     if not chosen:
         raise InputError("Tick a channel to draw it.")
@@ -48,7 +48,7 @@ def lines(request: Request, pk: int) -> HttpResponse:
 
 def statistics(request: Request, pk: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, pk)
-    version = current_version(dataset)
+    version = dataset.require_current()
     window, chosen, marks = _window(request, version), _chosen(request, version), cautions(dataset)
     figures = [
         Figure(title=f"Spread of {channel.name}", chart=window.histogram(channel, panel), half=True)
@@ -72,7 +72,7 @@ def statistics(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def exclude(request: Request, pk: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, pk, Role.EDITOR)
-    clock, form = current_version(dataset).clock, ExclusionForm(request.POST)
+    clock, form = dataset.require_current().clock, ExclusionForm(request.POST)
     if form.is_valid():
         said = form.cleaned_data
         try:

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.http import HttpResponse
 
-from analytics.errors import InputError
+from analytics.results.result import SIMULATED
 from portal.accounts.requests import Request
-from portal.datasets.models import Dataset, LogVersion
+from portal.datasets.models import Dataset
 from portal.projects.access import project_page
 
 
@@ -19,11 +19,5 @@ def log_page(
     return project_page(request, dataset.project, template, {**shared, **context})
 
 
-def current_version(dataset: Dataset) -> LogVersion:
-    if dataset.current is None:
-        raise InputError(f"{dataset} has no file that has been read yet.")
-    return dataset.current
-
-
 def cautions(dataset: Dataset) -> list[str]:
-    return ["Simulated data"] if dataset.simulated else []
+    return [SIMULATED] if dataset.simulated else []

@@ -12,7 +12,7 @@ from portal.accounts.requests import Request
 from portal.datasets.exploring import label
 from portal.datasets.models import Dataset, LogVersion
 from portal.datasets.survey import STRETCH_ROWS, ChannelSurvey
-from portal.datasets.views.pages import cautions, current_version, log_page
+from portal.datasets.views.pages import cautions, log_page
 from portal.projects.access import reach
 
 COUNTS = ("missing", "sentinels", "out_of_range", "spikes", "repaired", "unrepaired", "smoothed")
@@ -20,7 +20,7 @@ COUNTS = ("missing", "sentinels", "out_of_range", "spikes", "repaired", "unrepai
 
 def page(request: Request, pk: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, pk)
-    version = current_version(dataset)
+    version = dataset.require_current()
     survey = version.survey
     worst_first = sorted(survey.logged, key=lambda c: (not c.channel.role, -c.trouble))
     most_repaired = max(worst_first, key=lambda c: (bool(c.channel.role), c.quality.repaired))

@@ -11,7 +11,7 @@ from analytics.errors import InputError
 from analytics.studies.registry import STUDIES, all_studies, get_study
 from analytics.studies.study import Study
 from portal.accounts.requests import Request
-from portal.datasets.models import Dataset, LogVersion
+from portal.datasets.models import Dataset
 from portal.projects.access import project_page, reach, visible
 from portal.projects.models import Role
 from portal.studies.attachments import AttachmentsForm
@@ -30,7 +30,7 @@ def pick(request: Request, pk: int) -> HttpResponse:
         "For the vessel's work": [study for study in all_studies() if study not in papers],
         "The methods of the research papers": papers,
     }
-    context = {"dataset": dataset, "version": _current(dataset), "groups": groups}
+    context = {"dataset": dataset, "version": dataset.require_current(), "groups": groups}
     return project_page(request, dataset.project, "studies/pick.html", context)
 
 
@@ -91,7 +91,7 @@ def _options_page(
     initial: dict[str, Any],
     source: Run | None = None,
 ) -> HttpResponse:
-    version, facts = _current(dataset), dataset.assignment.facts(study.options)
+    version, facts = dataset.require_current(), dataset.assignment.facts(study.options)
     posted = request.POST if request.method == "POST" else None
     options = OptionsForm(posted, study, version.channels, facts, initial)
     extras = AttachmentsForm(posted, request.FILES or None, request.user, study, dataset, source)
@@ -114,9 +114,3 @@ def _with_inputs(request: Request, run: Run, study: Study[Any], inputs: list[str
     options = carried | chosen | {"target": run.target}
     used = {name: value for name, value in options.items() if name not in study.unused}
     return start_run(run.version, study.kind, used, request.user)
-
-
-def _current(dataset: Dataset) -> LogVersion:
-    if dataset.current is None:
-        raise InputError(f"{dataset} has not been read yet, so no study can run on it.")
-    return dataset.current
