@@ -25,6 +25,7 @@ class BeginForm(forms.Form):
     size = forms.IntegerField(min_value=0, max_value=10**18)
     key = forms.CharField(max_length=100, required=False)
     log_name = forms.CharField(max_length=200, required=False)
+    simulated = forms.BooleanField(required=False)
 
 
 class ExclusionForm(forms.Form):

@@ -24,7 +24,7 @@ def new_log(request: Request, pk: int) -> HttpResponse:
     if request.method != "POST":
         context = {
             "assignment": assignment,
-            "logs": assignment.datasets.filter(deleted_at=None).order_by("-pk")[:5],
+            "logs": Dataset.objects.live().for_list().filter(assignment=assignment),
             "file_limit": size_text(settings.MAX_FILE_BYTES),
         }
         return project_page(request, assignment.project, "datasets/upload.html", context)
@@ -32,7 +32,8 @@ def new_log(request: Request, pk: int) -> HttpResponse:
     file_name = PurePosixPath(form.cleaned_data["name"].removesuffix(".gz")).stem
     with transaction.atomic():  # a refused file leaves no empty log
         name = form.cleaned_data["log_name"] or file_name or "Log"
-        return _begin(request, create_log(assignment, name, request.user), form)
+        dataset = create_log(assignment, name, request.user, form.cleaned_data["simulated"])
+        return _begin(request, dataset, form)
 
 
 @require_POST

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.portal.live import LivePortal
+from tests.portal.live import LivePortal, follow
 
 CHUNK = 20_000
 
@@ -107,3 +107,19 @@ def test_an_upload_survives_a_dropped_link_and_a_reload_and_can_be_explored(port
     }""")
     page.dispatch_event(".drop-zone", "drop", {"dataTransfer": dropped})
     expect(page.get_by_text("21,601 rows of 2 channels")).to_be_visible()
+
+
+def test_tomorrows_file_joins_a_simulated_log_from_the_vessels_page(portal, page, tmp_path):
+    for day in (4, 5):
+        rows = (f"2026-03-0{day} 06:00:{second:02},{second}\n" for second in range(30))
+        (tmp_path / f"{day}.csv").write_text("Time,Level\n" + "".join(rows))
+    open_upload_page(portal, page)
+    page.get_by_label("Simulated data").check()
+    page.locator("input[type=file]").set_input_files(tmp_path / "4.csv")
+    page.get_by_text("30 rows of 1 channel").wait_for()
+    follow(page, "Heron")
+    follow(page, "Add files")
+    page.wait_for_url("**/upload/*")
+    page.locator("input[type=file]").set_input_files(tmp_path / "5.csv")
+    page.get_by_text("60 rows of 1 channel").wait_for()
+    assert "Simulated data" in page.get_by_role("heading", level=1).inner_text()

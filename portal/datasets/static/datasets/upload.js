@@ -8,7 +8,7 @@
   const SMALLEST_CHUNK = 64 * 1024;
   const STALL_MS = 60000;
   const waiting = [];
-  let beginUrl = form.action;
+  let beginUrl = null;
   let logUrl = null;
   let turn = Promise.resolve();
   let anyRefused = false;
@@ -89,7 +89,9 @@
   async function begin(file, row) {
     const fields = new URLSearchParams({ name: file.name, size: file.size, key: await keyOf(file) });
     fields.set("log_name", form.elements.log_name?.value ?? "");
-    const upload = await untilAnswered(row, () => post(beginUrl, fields));
+    if (form.elements.simulated?.checked) fields.set("simulated", "on");
+    const url = beginUrl ?? (form.elements.into?.value || form.action);
+    const upload = await untilAnswered(row, () => post(url, fields));
     // The first file makes the log; a reload must then come back to it.
     ({ begin_url: beginUrl, log_url: logUrl } = upload);
     history.replaceState(null, "", logUrl);
