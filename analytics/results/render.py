@@ -1,6 +1,7 @@
 """The one renderer: a Result as HTML for a page, a shared report or a file."""
 
 import html
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.metadata import distribution
@@ -22,6 +23,7 @@ from analytics.results.document import (
 )
 from analytics.results.result import Cell, Chart, Figure, Label, Result
 from analytics.results.tables import Table, table_of
+from analytics.results.terms import terms_in
 
 STATIC_FOLDER = Path(__file__).parent / "static"
 MOST_ROWS_SHOWN = 500
@@ -54,11 +56,14 @@ def result_html(result: Result, table_address: TableAddress | None = None) -> Ma
     ]
     numbers = [(label, result.headline[name]) for name, label in result.headline_labels.items()]
     lead = findings_html(result.findings, result.cautions) + headline_html(numbers)
-    return _render("result.html", result=result, lead=lead, blocks=blocks)
+    terms = _terms_html([lead, *blocks], unfolded=False)
+    return _render("result.html", result=result, lead=lead, terms=terms, blocks=blocks)
 
 
 def document_html(document: Document) -> Markup:
-    return _render("document.html", document=document, parts=map(part_html, document.parts))
+    parts = [part_html(part) for part in document.parts]
+    terms = _terms_html(parts, unfolded=True)
+    return _render("document.html", document=document, parts=parts, terms=terms)
 
 
 def part_html(part: Part) -> Markup:
@@ -111,6 +116,11 @@ def standalone_html(title: str, body: Markup) -> str:
         style=Markup((assets / "base.css").read_text("utf-8")),
         scripts=[Markup(script.read_text("utf-8")) for script in scripts],
     )
+
+
+def _terms_html(pieces: Iterable[Markup], unfolded: bool) -> Markup:
+    text = re.sub(r"<script.*?</script>", "", " ".join(pieces), flags=re.DOTALL)
+    return _render("terms.html", terms=terms_in(text), unfolded=unfolded)
 
 
 def _is_number(cell: Cell) -> bool:

@@ -16,7 +16,7 @@ const Charts = (() => {
 
   function template({ ink, muted, line, surface }) {
     const axis = {
-      gridcolor: line, linecolor: line, zerolinecolor: line, automargin: true,
+      gridcolor: line, linecolor: line, zerolinecolor: line, automargin: true, ticklabelstandoff: 4,
       exponentformat: "e", minexponent: 6, separatethousands: true,
       tickfont: { color: muted }, title: { standoff: 10, font: { size: 12, color: muted } },
     };
