@@ -11,7 +11,7 @@ import pandas as pd
 from analytics.errors import InputError
 from analytics.production.accounts import between
 from analytics.results import charts
-from analytics.results.document import Part, TextPart, contents, copy_parts
+from analytics.results.document import FindingsPart, Part, Source, TextPart, contents, copy_parts
 from analytics.results.result import Result
 from analytics.results.words import number
 from analytics.studies.production_report.hours import USES
@@ -24,6 +24,8 @@ from portal.studies.models import Run
 
 def day_parts(books: Sequence[Logbook], day: date) -> list[Part]:
     parts: list[Part] = []
+    volumes: list[tuple[str, float | None]] = []
+    every_source: list[Source] = []
     for book in books:
         if str(day) in book.days["period"]:
             runs = Run.objects.filter(pk__in=book.production_runs).order_by("pk")
@@ -34,6 +36,8 @@ def day_parts(books: Sequence[Logbook], day: date) -> list[Part]:
                 if any(row["period"] == str(day) for row in result.tables["days"])
             ]
             result = _day_result(book, day)
+            volumes.append((str(book.assignment), result.headline.get("volume")))
+            every_source += sources
             everything = {key for pieces in contents(result).values() for key in pieces}
             parts += [
                 TextPart(heading=str(book.assignment)),
@@ -41,7 +45,18 @@ def day_parts(books: Sequence[Logbook], day: date) -> list[Part]:
             ]
     if not parts:
         raise InputError(f"No production was logged on {day}.")
+    if len(volumes) > 1:
+        parts.insert(0, FindingsPart(sources=every_source, findings=_together(volumes, day)))
     return parts
+
+
+def _together(volumes: Sequence[tuple[str, float | None]], day: date) -> list[str]:
+    total = number(sum(m3 or 0 for _, m3 in volumes), 0)
+    each = (
+        f"{vessel}: nothing could be metered." if m3 is None else f"{vessel}: {number(m3, 0)} m³."
+        for vessel, m3 in volumes
+    )
+    return [f"On {day}, {total} m³ were metered on {len(volumes)} vessels.", *each]
 
 
 def _day_result(book: Logbook, day: date) -> Result:

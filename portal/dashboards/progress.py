@@ -16,6 +16,7 @@ from analytics.studies.production_report.volumes import KINDS
 from portal.dashboards.standing import Standing
 
 FEWEST_BARS, MOST_BARS = 7, 60
+MOST_EMPTY_BARS = 3
 
 
 def progress_result(vessels: Sequence[Standing], contract: float | None = None) -> Result | None:
@@ -33,10 +34,10 @@ def progress_result(vessels: Sequence[Standing], contract: float | None = None) 
     result.add_headline("volume", total["volume_m3"], "Volume so far", "m³")
     result.add_headline("last_day", last["volume_m3"], f"On {days.index[-1]}", "m³")
     share = 100 * total["dredging_h"] / total["logged_h"]
-    result.add_headline("dredging", share, "Dredging, of the logged time", "%")
+    result.add_headline("dredging", share, "Logged time spent dredging", "%")
     if total["corrected_m3"] + total["filled_m3"] >= 1:
         result.findings.append(
-            f"Of these, {number(total['corrected_m3'], 0)} m³ were corrected for the gauge's "
+            f"Of the volume, {number(total['corrected_m3'], 0)} m³ were corrected for the gauge's "
             f"errors and {number(total['filled_m3'], 0)} m³ were estimated by a sensor."
         )
     if total["unmetered_h"] >= 0.1:
@@ -49,11 +50,12 @@ def progress_result(vessels: Sequence[Standing], contract: float | None = None) 
             f"Nothing is counted from {listed(left_out)}: a log needs dates, and a production "
             "study that has not failed or been cancelled or deleted. See the project's runs."
         )
-    _add_volume_chart(result, days.tail(MOST_BARS), working)
+    charted = _without_long_pauses(days).tail(MOST_BARS)
+    _add_volume_chart(result, charted, working)
     if contract:
         _add_contract(result, days, contract)
     elif len(working) == 1:
-        _add_hours_chart(result, days.tail(MOST_BARS))
+        _add_hours_chart(result, charted)
     return result
 
 
@@ -64,6 +66,12 @@ def _all_days(vessels: Sequence[Standing]) -> pd.DataFrame:
     return days.reindex(pd.date_range(days.index[0], days.index[-1]).strftime("%Y-%m-%d"))
 
 
+def _without_long_pauses(days: pd.DataFrame) -> pd.DataFrame:
+    """A pause keeps its first few days, so that a lay-up does not push the work off the chart."""
+    logged = days["logged_h"] > 0
+    return days[logged.groupby(logged.cumsum()).cumcount() <= MOST_EMPTY_BARS]
+
+
 def _add_volume_chart(result: Result, days: pd.DataFrame, vessels: Sequence[Standing]) -> None:
     names = [str(vessel.assignment) for vessel in vessels]
     if 1 < len(set(names)) == len(names) <= len(palette.SERIES):
@@ -72,16 +80,17 @@ def _add_volume_chart(result: Result, days: pd.DataFrame, vessels: Sequence[Stan
     else:
         series = {kind: days[key] for key, kind in KINDS.items() if days[key].sum()}
     chart = _daily_bars(days, series, "Volume (m³)")
-    result.add_figure(
-        "volume", "Volume per day", chart, "A day with no bar was not metered.", half=True
-    )
+    note = "A day with no bar was not metered. Long pauses are cut short."
+    result.add_figure("volume", "Volume per day", chart, note, half=True)
 
 
 def _add_hours_chart(result: Result, days: pd.DataFrame) -> None:
     hours = days.assign(unlogged_h=(24 - days["logged_h"].fillna(0)).clip(lower=0))
     series = {use: hours[key] for key, use in USES.items() if hours[key].sum() > 0}
     chart = _daily_bars(days, series, "Hours")
-    result.add_figure("hours", "Where the hours went", chart, "Every hour of each day.", half=True)
+    result.add_figure(
+        "hours", "Where the hours went", chart, "Every hour of each day shown.", half=True
+    )
 
 
 def _daily_bars(days: pd.DataFrame, series: charts.Series, title: str) -> Chart:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from analytics.logs.simulator import GaugeFault, simulate, write_csv
 from portal.dashboards.automatic import automatic_runs, remove_replaced, study_vessel
+from portal.dashboards.progress import progress_result
 from portal.dashboards.standing import standings
 from portal.datasets.logs import create_log, refresh
 from portal.datasets.models import Dataset
@@ -118,6 +119,25 @@ def test_a_days_report_holds_that_day_alone(upload, assignment, editor):
     assert [row[1] for row in shifts] == [pytest.approx(true_volume(DAY_TWO), rel=0.02), None, None]
     assert "Passing ship" in content
     assert "2026-06-01" not in content
+
+
+def test_a_days_report_on_two_vessels_opens_with_their_total(upload, assignment, editor):
+    namesake = Vessel.objects.create(name="Heron", pipe_diameter=DAY_ONE.facts.pipe_diameter)
+    other = Assignment.objects.create(project=assignment.project, vessel=namesake)
+    upload(DAY_ONE)
+    upload(DAY_ONE, create_log(other, "Log", editor.user))
+    address = reverse("dashboards:day_report", args=[assignment.project_id])
+    editor.post(address, {"day": "2026-06-01"})
+    total, *each = Report.objects.get().items.first().part.findings
+    volume = re.search(r"([\d,]+) m³ were metered on 2 vessels", total)[1]
+    assert int(volume.replace(",", "")) == pytest.approx(true_volume(DAY_ONE, DAY_ONE), rel=0.02)
+    assert len(each) == 2
+
+
+def test_a_long_pause_does_not_push_earlier_work_off_the_chart(upload):
+    upload(simulate(hours=2, seed=4, vessel=3, start="2026-12-01"), upload(DAY_ONE))
+    chart = progress_result(standings(Assignment.objects.all())).figures["volume"].chart
+    assert chart.data[0]["x"] == [*(f"2026-06-0{day}" for day in (1, 2, 3, 4)), "2026-12-01"]
 
 
 def test_a_replaced_automatic_run_is_kept_for_thirty_days(upload):
