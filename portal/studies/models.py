@@ -1,3 +1,4 @@
+import math
 from typing import Any, ClassVar
 
 from django.conf import settings
@@ -164,5 +165,6 @@ def _main_row(metrics: list[Any], headline_mae: float | None) -> Any:
     """The model that the verdict is about, since the lowest held-out error would flatter."""
     scored = [row for row in metrics if row.get("mae") is not None]
     if headline_mae is not None:
-        scored.sort(key=lambda row: abs(row["mae"] - headline_mae))
+        # A headline that matches no row, as when it leaves out faulty readings, is the first's.
+        scored.sort(key=lambda row: not math.isclose(row["mae"], headline_mae, rel_tol=1e-4))
     return next(iter(scored), None)

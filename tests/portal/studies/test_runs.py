@@ -6,6 +6,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from analytics.models.archive import ModelFile
+from analytics.results.result import Result
 from portal.cli import main
 from portal.projects.models import Project, Role
 from portal.studies.models import Run
@@ -137,3 +138,13 @@ def test_the_portal_and_the_command_line_give_the_same_numbers(
     assert main(["study", "pca-lstm", str(file), "--out", str(tmp_path), *settings]) == 0
     assert run.read("predictions.csv") == (tmp_path / "predictions.csv").read_bytes()
     assert run.metrics == json.loads((tmp_path / "result.json").read_bytes())["tables"]["metrics"]
+
+
+def test_a_rival_that_is_merely_near_the_headline_is_not_the_runs_model():
+    result = Result(title="Virtual gauge", headline={"mae": 0.64})
+    errors = {"Sensor": 0.72, "Ridge": 0.67}
+    rows = [{"model": name, "mae": mae, "rmse": 1, "r2": 0.9} for name, mae in errors.items()]
+    result.add_table("metrics", "Errors", {key: key for key in rows[0]}, rows)
+    run = Run()
+    run.summarise(result)
+    assert run.main_model == "Sensor"
