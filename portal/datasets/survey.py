@@ -132,7 +132,8 @@ def _finite(value: float) -> float | None:
 def _busiest_stretches(stages: Stages) -> list[int]:
     """A reading that was removed is more worth a look than any number of empty cells filled."""
     removed = np.isfinite(stages.raw) & np.isnan(stages.despiked)
-    rows = np.flatnonzero(removed | np.isnan(stages.raw) & np.isfinite(stages.repaired))
+    # A long outage is left empty, and so has nothing to show.
+    rows = np.flatnonzero((removed | np.isnan(stages.raw)) & np.isfinite(stages.repaired))
     counts = np.bincount(rows // STRETCH_ROWS, np.where(removed[rows], STRETCH_ROWS, 1))
     busiest = np.argsort(-counts, kind="stable")[:MOST_STRETCHES]
     return [int(stretch) for stretch in busiest if counts[stretch]]

@@ -4,6 +4,7 @@ from django.urls import reverse
 from analytics.logs.clock import Clock
 from portal.datasets import logs
 from portal.datasets.moments import moment_text, parse_moment
+from portal.datasets.survey import STRETCH_ROWS
 from portal.datasets.urls import urlpatterns
 
 DENSITY = "Mixture density (t/m3)"
@@ -76,6 +77,18 @@ def test_quality_counts_an_error_code_and_draws_its_repair(empty_log, send, day,
     page = viewer.get(url("quality", empty_log))
     assert (page.context["totals"]["sentinels"], page.context["totals"]["repaired"]) == (1, 1)
     assert '"x":["2026-03-04T00:10:00"],"y":[1.21]' in page.text
+
+
+def test_quality_shows_a_repair_rather_than_an_outage_left_empty(empty_log, send, viewer):
+    rows = (
+        f"2026-03-04 {s // 3600:02}:{s // 60 % 60:02}:{s % 60:02},"
+        f"{-9999 if s == 100 or s > 1.5 * STRETCH_ROWS else 1.2 + s % 7 / 100}\n"
+        for s in range(3 * STRETCH_ROWS)
+    )
+    send(empty_log, f"Time,{DENSITY}\n{''.join(rows)}".encode())
+    stretches = viewer.get(url("quality", empty_log)).context["shown"].stretches
+    assert 0 in stretches
+    assert 2 not in stretches
 
 
 def test_a_zoom_returns_the_rows_of_its_window(log, viewer):
