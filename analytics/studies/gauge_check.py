@@ -95,7 +95,9 @@ def _report(log: Log, check: GaugeCheck, calendar: Calendar) -> Result:
     result.add_headline("net_misstated_m3", sum(volumes))
     result.add_headline("clear_water_checks", len(check.clear_water.error), "Clear-water checks")
     for error in check.clear_water.error[-1:]:
-        result.add_headline("latest_error_kg_m3", 1000 * error, "Error at the last check", "kg/m³")
+        result.add_headline(
+            "latest_error_kg_m3", 1000 * error, "Latest error on clear water", "kg/m³"
+        )
     _add_charts(result, log, check)
     result.add_table(
         "faults",
@@ -180,7 +182,7 @@ def _row(calendar: Calendar, fault: Fault, volume: float) -> dict[str, object]:
 def _add_charts(result: Result, log: Log, check: GaugeCheck) -> None:
     clear = check.clear_water
     if len(clear.error):
-        title = "Reading less water's density (t/m³)"
+        title = "Gauge's error (t/m³)"
         errors = {"Error": clear.error}
         chart = charts.time_lines(log.clock, clear.time, errors, title, shaded=check.faults)
         chart.data[0] |= {"mode": "markers", "marker": {"size": 6, "color": palette.BLUE}}

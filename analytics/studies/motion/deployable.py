@@ -138,7 +138,7 @@ class DeployableReport:
         )
         self.result.add_headline("compensator_lag_s", held.seconds[lag])
         for name, left in (("without", without), ("with", with_forecast)):
-            text = f"Left at {held.seconds[lag]:.3g} s lag, {name} forecast"
+            text = f"Motion left by a {held.seconds[lag]:.3g} s lag, {name} forecast"
             self.result.add_headline(f"residual_{name}_forecast", left[lag], text, unit)
         rows = [
             {

@@ -75,7 +75,7 @@ def winner(held: Evaluation, models: Sequence[str]) -> str:
             f"{listed(close)} is within the noise."
         )
     return (
-        f"{best} is the winner: against the next best, {others[0]}, it has "
+        f"{best} is the winner over {listed(others)}: against {others[0]} it has "
         f"{change(held.gain(best, others[0]))}."
     )
 

@@ -91,11 +91,11 @@ def _interval(trial: Trial) -> str:
     )
     shares = np.bincount(estimates.flag, minlength=len(FLAGS)) / len(estimates.flag)
     flags = [
-        f"{number(100 * share, 1)}% ({flag})"
+        f"{number(100 * share, 1)}% of the rows ({flag})"
         for flag, share in zip(FLAGS, shares, strict=True)
         if flag and share >= 0.0005
     ]
-    return sentence + (f" It flagged rows and widened it on {listed(flags)}." if flags else "")
+    return sentence + (f" It was widened on {listed(flags)}." if flags else "")
 
 
 def _add_charts(result: Result, trial: Trial) -> None:
