@@ -9,11 +9,12 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from analytics.errors import InputError
 from analytics.logs.reading import ReadOptions, read_files
-from analytics.logs.store import open_log
+from analytics.logs.store import METADATA_KEY, open_log
 
 FRAME = pd.DataFrame(
     {"Flow (m³/h)": np.arange(12) * 1.5, "b": np.arange(12), "state": "ok"},
@@ -90,10 +91,13 @@ def damaged_sheet(content, chance):
 
 @pytest.fixture(scope="module")
 def binaries(read):
+    """With fixed dates inside, so that a seed does the same damage in every run."""
     book = io.BytesIO()
-    FRAME.to_excel(book, engine="xlsxwriter")
+    with pd.ExcelWriter(book, engine="xlsxwriter") as writer:
+        writer.book.set_properties({"created": FRAME.index[0].to_pydatetime()})
+        FRAME.to_excel(writer)
     stored = read(TEXTS[0]).path.read_bytes()
-    return [book.getvalue(), FRAME.to_parquet(), stored, gzip.compress(TEXTS[0].encode())]
+    return [book.getvalue(), FRAME.to_parquet(), stored, gzip.compress(TEXTS[0].encode(), mtime=0)]
 
 
 def try_seed(seed, binaries, folder):
@@ -127,3 +131,13 @@ def test_only_an_input_error_escapes(seeds, binaries, tmp_path):
         except Exception as error:
             error.add_note(f"seed {seed}")
             raise
+
+
+def test_a_stored_log_whose_columns_are_not_those_it_describes_is_damaged(read, tmp_path):
+    table = pq.ParquetFile(read("time,a\n0,1\n1,2\n").path)
+    renamed = table.read().rename_columns(["time", "b"])
+    with pq.ParquetWriter(tmp_path / "log.parquet", renamed.schema) as writer:
+        writer.write(renamed)
+        writer.add_key_value_metadata({METADATA_KEY: table.metadata.metadata[METADATA_KEY]})
+    with pytest.raises(InputError, match="damaged"):
+        read_files([tmp_path / "log.parquet"], tmp_path / "out")
