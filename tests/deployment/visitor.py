@@ -26,7 +26,10 @@ class Visitor:
 
     def send(self, path, body=None):
         method, url = "GET" if body is None else "POST", urljoin(self.url, path)
-        answer = self.pool.request(method, url, body=body, headers=self.headers(), redirect=False)
+        headers = self.headers()
+        if isinstance(body, bytes | memoryview):
+            headers["Content-Type"] = "application/octet-stream"
+        answer = self.pool.request(method, url, body=body, headers=headers, redirect=False)
         for cookie in answer.headers.getlist("Set-Cookie"):
             self.cookies.load(cookie)
         return answer
