@@ -54,10 +54,15 @@ def result_html(result: Result, table_address: TableAddress | None = None) -> Ma
         )
         for block in result.blocks
     ]
-    numbers = [(label, result.headline[name]) for name, label in result.headline_labels.items()]
-    lead = findings_html(result.findings, result.cautions) + headline_html(numbers)
+    lead = lead_html(result, result.cautions)
     terms = _terms_html([lead, *blocks], unfolded=False)
     return _render("result.html", result=result, lead=lead, terms=terms, blocks=blocks)
+
+
+def lead_html(result: Result, cautions: Sequence[str]) -> Markup:
+    """What a page opens with: the findings, then the headline numbers."""
+    numbers = [(label, result.headline[name]) for name, label in result.headline_labels.items()]
+    return findings_html(result.findings, cautions) + headline_html(numbers)
 
 
 def document_html(document: Document) -> Markup:

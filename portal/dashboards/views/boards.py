@@ -11,7 +11,7 @@ from django.utils.safestring import mark_safe
 
 from analytics.production.accounts import between
 from analytics.production.contract import survey_difference
-from analytics.results.render import figure_html, findings_html, headline_html
+from analytics.results.render import figure_html, lead_html
 from analytics.results.result import SIMULATED
 from portal.accounts.requests import Request
 from portal.dashboards.models import DelayNote, Logbook, Survey
@@ -79,10 +79,8 @@ def _board(
     }
     if result := progress_result(vessels, contract):
         cautions = [SIMULATED] if any(standing.book.simulated for standing in vessels) else []
-        numbers = [(label, result.headline[key]) for key, label in result.headline_labels.items()]
-        lead = findings_html(result.findings, cautions) + headline_html(numbers)
         figures = [figure_html(figure, cautions) for figure in result.figures.values()]
-        context |= {"lead": mark_safe(lead), "figures": figures}
+        context |= {"lead": mark_safe(lead_html(result, cautions)), "figures": figures}
     return context
 
 
