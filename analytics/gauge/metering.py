@@ -8,7 +8,7 @@ from analytics.logs.log import Log
 from analytics.production.hindsight import reviewed_states
 from analytics.production.ledger import Ledger, Source
 from analytics.production.signals import bridged, despiked, row_seconds
-from analytics.production.states import State, clear_water, readings
+from analytics.production.states import State, anything_logged, clear_water, readings
 from analytics.production.swings import swing_ends
 
 
@@ -55,4 +55,5 @@ def _ledger(log: Log, state: Indices, source: Indices, flow: Floats, production:
     swings = np.full(len(log), np.nan) if ends is None else np.bincount(ends, minlength=len(log))
     swings = swings * (source != Source.EXCLUDED)
     codes = state.astype(np.int8), source.astype(np.int8)
-    return Ledger(log.time, row_seconds(log), *codes, flow, production, swings.astype(float))
+    seconds = row_seconds(log) * anything_logged(log)
+    return Ledger(log.time, seconds, *codes, flow, production, swings.astype(float))

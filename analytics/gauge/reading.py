@@ -14,7 +14,7 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
 from analytics.physics import slurry
 from analytics.production.signals import bridged, despiked
-from analytics.production.states import LEAST_VELOCITY, STATE_ROLES, readings
+from analytics.production.states import LEAST_VELOCITY, STATE_ROLES, anything_logged, readings
 from analytics.series import interpolated
 
 # What turns the gauge's reading into cubic metres.
@@ -45,10 +45,9 @@ def field_log(log: Log, facts: Facts, ignore: Iterable[str]) -> Log:
     Rows in which every instrument is blank are dropped: that is unlogged time, not a dead gauge.
     """
     log = derive(log.without([log.channel(name).name for name in ignore]), facts)
-    roles = [role for role in (*GAUGE_ROLES, "flow", *STATE_ROLES) if log.with_role(role)]
-    if set(roles) <= set(GAUGE_ROLES):
+    if not any(map(log.with_role, ("flow", *STATE_ROLES))):
         return log
-    logged = np.any([np.isfinite(readings(log, role)) for role in roles], axis=0)
+    logged = anything_logged(log)
     return log.rows(np.flatnonzero(logged)) if logged.any() and not logged.all() else log
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Indices, Mask
 from analytics.logs.channels.readings import possible
-from analytics.logs.channels.roles import PUMPS
+from analytics.logs.channels.roles import GAUGE_ROLES, PUMPS
 from analytics.logs.log import Log
 from analytics.physics.pipeline import travelled
 
@@ -87,6 +87,12 @@ def standing_still(log: Log) -> Mask:
     motion = np.fmax(np.where(np.isnan(speed), np.nan, by_speed), _turned(log, "swing_angle"))
     # The hull also yaws in waves, so the heading is asked last.
     return np.asarray(np.where(np.isnan(motion), _turned(log, "heading"), motion) < 1)
+
+
+def anything_logged(log: Log) -> Mask:
+    """Rows at which some instrument tells of the work."""
+    roles = (*GAUGE_ROLES, "flow", *STATE_ROLES)
+    return np.asarray(np.any([np.isfinite(readings(log, role)) for role in roles], axis=0))
 
 
 def swing_logged(log: Log) -> Mask:

@@ -22,7 +22,7 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.production.calendar import calendar_of
 from analytics.production.ledger import Ledger, Source
-from analytics.production.states import STATE_ROLES, State
+from analytics.production.states import STATE_ROLES, State, anything_logged
 from analytics.production.swings import SWING_SOURCES
 from analytics.progress import Progress
 from analytics.results.result import Result
@@ -51,6 +51,11 @@ class Meter(Fit):
             raise InputError(
                 "No channel of this log is known to be a density, a flow or a swing, so there is "
                 "no production to work out. Give the channels their roles."
+            )
+        if not anything_logged(log).any():
+            raise InputError(
+                "The density, flow, pump, cutter and swing channels of this log hold no usable "
+                "reading, so it shows neither hours nor cubic metres."
             )
         has_gauge = gauge_channel(log) is not None
         log = with_gauge_to_fill(log, self.facts, data.model)

@@ -91,6 +91,20 @@ def test_unlogged_time_is_neither_zero_nor_invented(blank_rows):
     assert column(output, "hours", "unlogged_h") == [0, 0, 1, 1, 0, 0]
 
 
+@pytest.mark.parametrize("blank", [np.nan, -9999])
+def test_a_log_without_one_reading_is_refused_and_not_called_dredging(blank):
+    log = steady(2)
+    log = replace(log, columns=dict.fromkeys(log.names, np.full(len(log), blank, dtype=float)))
+    with pytest.raises(InputError, match="no usable reading"):
+        produce(log, **EXAM)
+
+
+def test_blank_hours_of_a_gauge_logged_alone_are_not_dredging():
+    log = steady(6, **{"Mixture density (t/m3)": np.repeat([1.2, np.nan, 1.2], 720)})
+    found = produce(log.without(set(log.names) - {"Mixture density (t/m3)"})).result.headline
+    assert (found["dredging_hours"], found["unlogged_h"]) == pytest.approx((4, 2), abs=0.01)
+
+
 def test_files_logged_at_different_rates_leave_no_false_gaps():
     log = steady(2, step=1)
     row = np.arange(len(log))
