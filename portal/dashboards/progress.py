@@ -11,12 +11,18 @@ from analytics.production.contract import outlook
 from analytics.results import charts, palette
 from analytics.results.result import Chart, Result
 from analytics.results.words import counted, listed, number
+from analytics.studies.production_report.contract import finish_dates, progress_sentence
 from analytics.studies.production_report.hours import USES
 from analytics.studies.production_report.volumes import KINDS
 from portal.dashboards.standing import Standing
 
 FEWEST_BARS, MOST_BARS = 7, 60
 MOST_EMPTY_BARS = 3
+FORECASTS = {
+    "finish": ("Likely", palette.BLUE, "dash"),
+    "soonest": ("Soonest", palette.GREY, "dot"),
+    "latest": ("Latest", palette.GREY, "dot"),
+}
 
 
 def progress_result(vessels: Sequence[Standing], contract: float | None = None) -> Result | None:
@@ -103,25 +109,16 @@ def _daily_bars(days: pd.DataFrame, series: charts.Series, title: str) -> Chart:
 def _add_contract(result: Result, days: pd.DataFrame, contract: float) -> None:
     done = days["volume_m3"].sum()
     result.add_headline("progress", 100 * done / contract, "Of the contract", "%")
-    told = f"That is {100 * done / contract:.1f}% of the contract's {number(contract, 0)} m³."
     # The first and the last day were only begun, so their other hours are not missing.
     ends = days["covered_h"].iloc[[0, -1][: len(days)]].fillna(0)
     elapsed = 24 * (len(days) - len(ends)) + ends.sum()
     ahead = outlook(days["volume_m3"], days["covered_h"].fillna(0), elapsed, contract - done)
-    finishes = {}
-    if ahead and ahead.days:
-        last = date.fromisoformat(days.index[-1])
-        left = {"Likely": ahead.days, "Soonest": ahead.soonest, "Latest": ahead.latest}
-        finishes = {k: str(last + timedelta(math.ceil(n))) for k, n in left.items() if n}
-        told += (
-            f" At {number(ahead.daily_volume, 0)} m³ a day the work ends on {finishes['Likely']}"
-        )
-        ranged = "Latest" in finishes
-        told += f" (likely {finishes['Soonest']} to {finishes['Latest']})." if ranged else "."
-    result.findings[0] += f" {told}"
+    last = date.fromisoformat(days.index[-1])
+    finishes = finish_dates(ahead, lambda left: str(last + timedelta(math.ceil(left))))
+    result.findings[0] += f" {progress_sentence(done, contract, ahead, finishes)}"
     note = (
         "The range is an 80% interval from how the daily pace has varied."
-        if "Latest" in finishes
+        if "latest" in finishes
         else "A range needs two metered days."
     )
     chart = _progress_chart(days["volume_m3"].fillna(0).cumsum(), contract, finishes)
@@ -143,8 +140,8 @@ def _progress_chart(so_far: "pd.Series[float]", contract: float, finishes: dict[
 
     today, done = so_far.index[-1], so_far.iloc[-1]
     traces = [line("Dredged", list(so_far.index), list(so_far), palette.BLUE, "solid")]
-    for name, finish in finishes.items():
-        colour, dash = (palette.BLUE, "dash") if name == "Likely" else (palette.GREY, "dot")
+    for key, finish in finishes.items():
+        name, colour, dash = FORECASTS[key]
         traces.append(line(name, [today, finish], [done, contract], colour, dash))
     layout = charts.axes("Day", "Volume (m³)")
     layout["xaxis"]["type"] = "date"

@@ -1,6 +1,7 @@
 """Metered against surveyed volume, and progress towards the contract's."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -66,14 +67,11 @@ def add_progress(page: Page) -> None:
     done = page.options.dredged_before + total["volume_m3"]
     periods = page.days if len(page.days) >= FEWEST_DAYS else page.shifts
     ahead = outlook(periods["volume_m3"], periods["metered_h"], total["hours"], contract - done)
-    dates = _dates(page, ahead) if ahead else {}
-    told = f"{100 * done / contract:.1f}% of the contract's {number(contract, 0)} m³ is done."
+    name, end = page.calendar.name, page.calendar.end
+    dates = finish_dates(ahead, lambda days: name(end + days * DAY).rpartition(" ")[0])
+    page.say(progress_sentence(done, contract, ahead, dates))
     if ahead and dates:
-        told += f" At {number(ahead.daily_volume, 0)} m³ a day the work ends on {dates['finish']}"
-        ranged = "soonest" in dates
-        told += f" (likely {dates['soonest']} to {dates['latest']})." if ranged else "."
         page.result.add_headline("days_to_finish", ahead.days, "To finish", "days")
-    page.say(told)
     page.result.add_headline("progress", 100 * done / contract, "Of the contract", "%")
     row = {"contract_m3": contract, "done_m3": done, "remaining_m3": max(0.0, contract - done)}
     page.result.add_table(
@@ -93,7 +91,20 @@ def add_progress(page: Page) -> None:
     )
 
 
-def _dates(page: Page, ahead: Outlook) -> dict[str, str]:
-    days = {"finish": ahead.days, "soonest": ahead.soonest, "latest": ahead.latest}
-    name, end = page.calendar.name, page.calendar.end
-    return {key: name(end + left * DAY).rpartition(" ")[0] for key, left in days.items() if left}
+def finish_dates(ahead: Outlook | None, date_in: Callable[[float], str]) -> dict[str, str]:
+    """`date_in` names the day that lies so many days ahead."""
+    if ahead is None:
+        return {}
+    left = {"finish": ahead.days, "soonest": ahead.soonest, "latest": ahead.latest}
+    return {key: date_in(days) for key, days in left.items() if days}
+
+
+def progress_sentence(
+    done: float, contract: float, ahead: Outlook | None, dates: dict[str, str]
+) -> str:
+    told = f"{100 * done / contract:.1f}% of the contract's {number(contract, 0)} m³ is done."
+    if not ahead or not dates:
+        return told
+    span = f" (likely {dates['soonest']} to {dates['latest']})" if "latest" in dates else ""
+    pace = number(ahead.daily_volume, 0)
+    return f"{told} At {pace} m³ a day the work ends on {dates['finish']}{span}."
