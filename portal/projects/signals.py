@@ -5,7 +5,8 @@ from django.dispatch import Signal
 from portal.accounts.models import User
 from portal.projects.models import Assignment
 
-# Sent after commit, with `assignment` and `user`, when its vessel's or project's facts are edited.
+# Sent after commit, with `assignment` and `user`, when its vessel's or project's facts are edited,
+# and when something of its project comes back from the trash.
 facts_changed = Signal()
 
 

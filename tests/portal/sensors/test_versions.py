@@ -10,6 +10,7 @@ from analytics.errors import InputError
 from analytics.models.archive import ModelFile
 from analytics.sensor.saved import load_sensor
 from portal.dashboards.automatic import automatic_runs
+from portal.projects.activity import discard
 from portal.projects.models import Assignment
 from portal.sensors import versions
 from portal.sensors.models import Score, SensorVersion
@@ -116,6 +117,18 @@ def test_each_new_and_appended_log_is_scored_by_day(assignment, viewer, work_off
     assert len(list(settings.MEDIA_ROOT.rglob("filled.csv"))) == 1
     destroy(assignment)
     assert not [*settings.MEDIA_ROOT.rglob("filled.csv"), *settings.MEDIA_ROOT.rglob("model.zip")]
+
+
+def test_a_restored_log_is_scored_by_the_sensor_activated_meanwhile(assignment, editor, work_off):
+    dataset = upload(assignment, day(2))
+    work_off()
+    discard(dataset, assignment.project, editor.user)
+    version = activated(assignment)
+    work_off()
+    assert not version.scores.exists()
+    editor.post(reverse("trash:restore", args=["datasets.dataset", dataset.pk]))
+    work_off()
+    assert version.scores.get().figures["rows"] > 1000
 
 
 def test_an_outage_is_filled_by_the_active_sensor_and_marked(assignment, editor, work_off):
