@@ -62,6 +62,7 @@ class Job(models.Model):
     turn = models.PositiveIntegerField(default=0)
     # The stored file that a part leaves for the jobs that need it.
     output = models.CharField(max_length=300, blank=True)
+    size = models.PositiveBigIntegerField(default=0)
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     progress = models.FloatField(default=0)

@@ -41,9 +41,9 @@ class Work:
             self._reported = time.monotonic()
 
     @contextmanager
-    def finishing(self, output: str = "") -> Iterator[None]:
+    def finishing(self, output: str = "", size: int = 0) -> Iterator[None]:
         """One transaction for the job's end and what is written inside, so it lands only once."""
-        ending = {"progress": 1, "output": output, "finished_at": timezone.now()}
+        ending = {"progress": 1, "output": output, "size": size, "finished_at": timezone.now()}
         with self._leaving(State.DONE, curves=self._points(), **ending):
             yield
 

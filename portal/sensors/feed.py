@@ -18,9 +18,10 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log, log_of
 from analytics.results.words import quoted
 from portal.projects.models import Assignment
+from portal.quota import check_storage
 from portal.sensors import posted
+from portal.sensors.material import current_logs
 from portal.sensors.models import Feed, LiveRow, SensorVersion
-from portal.sensors.training import current_logs
 
 if TYPE_CHECKING:
     from analytics.sensor.saved import Sensor
@@ -46,6 +47,9 @@ def take_rows(assignment: Assignment, rows: posted.Rows) -> list[LiveRow]:
     time = posted.times_of(rows, clock, feed.last_time)
     readings = posted.readings_of(rows, sent)
 
+    if feed.last_time is None:
+        # A feed that has begun is bounded, and a full project must not silence its alarms.
+        check_storage(assignment.project, readings.nbytes, "Live rows")
     feed = _with_headers(assignment, sent)
     new = np.full((len(rows), len(feed.headers)), np.nan, DOUBLE)
     new[:, [feed.headers.index(header) for header in sent]] = readings

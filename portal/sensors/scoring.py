@@ -18,8 +18,8 @@ from portal.jobs.kinds import job_kind
 from portal.jobs.models import ACTIVE, Job
 from portal.jobs.work import Work
 from portal.projects.models import Assignment
+from portal.sensors.material import current_logs
 from portal.sensors.models import Score, SensorVersion
-from portal.sensors.training import current_logs
 from portal.sensors.versions import lock
 
 if TYPE_CHECKING:

@@ -5,9 +5,10 @@ from typing import Any
 
 from portal.datasets.models import LogVersion
 from portal.projects.models import Assignment
+from portal.sensors.material import logs_to_learn, unseen_rows
 from portal.sensors.models import SensorVersion, Training
 from portal.sensors.scoring import current_scores
-from portal.sensors.training import latest_training, newest_log, share_unseen
+from portal.sensors.training import latest_training
 
 # A day's error this many times the one that it was built with calls for a look.
 WORSE = 2
@@ -17,8 +18,8 @@ WORSE = 2
 class Summary:
     active: SensorVersion | None
     training: Training | None
-    # The log that the next training would learn from, if there is anything new in it.
-    to_learn: LogVersion | None
+    # The logs that the next training would learn from, if there is anything new in them.
+    to_learn: list[LogVersion]
     last_day: dict[str, Any] | None
 
     @property
@@ -31,11 +32,12 @@ class Summary:
 
 def summary_of(assignment: Assignment) -> Summary:
     active = SensorVersion.objects.active_on(assignment)
-    log, last, days = newest_log(assignment, active), latest_training(assignment), []
+    logs, last, days = logs_to_learn(assignment, active), latest_training(assignment), []
     if active:
         # The same data would give the same sensor, and the same outcome.
-        tried = last and last.outcome and last.run.version == log
-        log = log if log and share_unseen(active, log) and not tried else None
+        tried = [last.run.version_id, *last.run.earlier] if last and last.outcome else []
+        if tried == [log.pk for log in logs] or not any(unseen_rows(active, log) for log in logs):
+            logs = []
         days = [
             day | {"unit": score.unit}
             for score in current_scores(assignment)
@@ -43,4 +45,4 @@ def summary_of(assignment: Assignment) -> Summary:
             if score.sensor == active and day["day"]
         ]
     last_day = max(days, key=lambda day: (day["day"], day["rows"]), default=None)
-    return Summary(active, last, log, last_day)
+    return Summary(active, last, logs, last_day)

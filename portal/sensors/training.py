@@ -1,4 +1,4 @@
-"""One click from a vessel's newest log to a sensor, which takes over only if it is the better."""
+"""One click from a vessel's logs to a sensor, which takes over only if it is the better."""
 
 import io
 from typing import Any
@@ -7,15 +7,14 @@ import pandas as pd
 from django.db import transaction
 
 from analytics.errors import InputError
-from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.facts import Facts
 from analytics.studies.options import StudyOptions
 from portal.accounts.models import User
-from portal.datasets.models import LogVersion
 from portal.jobs.kinds import job_kind
 from portal.jobs.models import State
 from portal.jobs.work import Work
 from portal.projects.models import Assignment
+from portal.sensors.material import logs_to_learn, target_name, unseen_rows
 from portal.sensors.models import SensorVersion, Training
 from portal.sensors.versions import SENSOR, activate, add_from_run, lock
 from portal.studies.runs import start_run
@@ -29,50 +28,27 @@ def train(assignment: Assignment, user: User, **options: Any) -> Training:
     old = lock(assignment)
     if (last := latest_training(assignment)) and last.job.active:
         return last
-    log, model = newest_log(assignment, old), None
-    if log is None:
+    logs, model = logs_to_learn(assignment, old), None
+    if not logs:
         wanted = f'"{old.target}"' if old else "a density gauge"
         raise InputError(f"No log of this vessel has {wanted} to learn from. Upload one first.")
+    newest, *earlier = logs
     if old:
-        new_share = share_unseen(old, log)
+        new_share = sum(unseen_rows(old, log) for log in logs) / sum(log.rows for log in logs)
         if not new_share:
             raise InputError(f"Version {old.number} has learnt from the newest rows already.")
         # The new version learns from half of the new rows, and both are tried on the rest.
         share = min(max(1 - new_share / 2, USUAL_SHARE), LARGEST_SHARE)
-        options |= {"target": _target_in(log, old), "train_fraction": round(share, 3)}
-        # Starting from a sensor that has seen any of this log would flatter the result.
-        about = old.load().about
-        if log.clock_kind == about.clock.kind == "dates" and log.start > about.trained_until:
+        options |= {"target": target_name(newest, old), "train_fraction": round(share, 3)}
+        # Starting from a sensor that has seen any of these rows would flatter the result.
+        if new_share == 1 and newest.clock_kind == old.load().about.clock.kind == "dates":
             model = old.read()
-    return assignment.trainings.create(run=start_run(log, SENSOR, options, user, model=model))
+    run = start_run(newest, SENSOR, options, user, model=model, earlier=earlier)
+    return assignment.trainings.create(run=run)
 
 
 def latest_training(assignment: Assignment) -> Training | None:
     return assignment.trainings.select_related("run__job", "judging").first()
-
-
-def current_logs(assignment: Assignment) -> list[LogVersion]:
-    """The newest first: by their dates, and after those by when they were uploaded."""
-    kept = assignment.datasets.filter(deleted_at=None).select_related("current").order_by("-pk")
-    logs = [dataset.current for dataset in kept if dataset.current]
-    return sorted(logs, key=lambda log: -log.end if log.clock_kind == "dates" else 0)
-
-
-def newest_log(assignment: Assignment, old: SensorVersion | None) -> LogVersion | None:
-    logs = current_logs(assignment)
-    if old:
-        return next((log for log in logs if _target_in(log, old)), None)
-    return next((log for log in logs if set(log.roles) & set(GAUGE_ROLES[:2])), None)
-
-
-def share_unseen(old: SensorVersion, log: LogVersion) -> float:
-    """Of the log's time, the share that lies after all that the sensor learnt from."""
-    about = old.load().about
-    if old.run and old.run.version.data_hash == log.data_hash:
-        return 0
-    if not log.clock_kind == about.clock.kind == "dates":
-        return 1
-    return min(max((log.end - about.trained_until) / max(log.end - log.start, log.step), 0), 1)
 
 
 def judge_finished(**_: Any) -> None:
@@ -112,7 +88,7 @@ def _weigh(trained: Training, new: SensorVersion, old: SensorVersion | None) -> 
         return False, new.objection
     if old is None:
         return True, f"It is rated {new.verdict}, and the vessel had no active sensor."
-    if _target_in(trained.run.version, old) != new.target:
+    if target_name(trained.run.version, old) != new.target:
         return False, "They estimate different channels, so they cannot be compared."
     log = trained.run.version
     predictions = pd.read_csv(io.BytesIO(trained.run.read("predictions.csv")))
@@ -121,9 +97,3 @@ def _weigh(trained: Training, new: SensorVersion, old: SensorVersion | None) -> 
     except InputError as reason:
         return False, f"They could not be compared. {reason}"
     return compared.better, compared.sentence
-
-
-def _target_in(log: LogVersion, sensor: SensorVersion) -> str | None:
-    names = [channel.name for channel in log.channels]
-    alike = (c.name for c in log.channels if c.role == sensor.target_role)
-    return sensor.target if sensor.target in names else next(alike, None)

@@ -9,7 +9,7 @@ from django.db import transaction
 from analytics.errors import InputError
 from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.models.archive import ModelFile
-from analytics.results.words import span
+from analytics.results.words import counted, span
 from portal import files
 from portal.accounts.models import User
 from portal.datasets.moments import moment_text
@@ -65,6 +65,8 @@ def add_from_run(run: Run, user: User | None) -> SensorVersion:
     if run.kind != SENSOR or run.protocol != "deployable" or "model.zip" not in run.files:
         raise InputError("Only a finished run of the virtual gauge study gives a sensor.")
     origin = f"{run} on {run.version} (data {run.version.data_hash[:12]})"
+    if run.earlier:
+        origin += f" and {counted(len(run.earlier), 'earlier log')}"
     provenance = {"origin": origin, "run": run, "simulated": run.simulated}
     return add_version(run.dataset.assignment, run.read("model.zip"), user, **provenance)
 

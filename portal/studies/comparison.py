@@ -54,6 +54,7 @@ def _settings(run: Run) -> dict[str, Any]:
     return {
         "Study": run.title,
         "Log": f"{run.dataset.vessel}, {run.version}",
+        "Earlier logs": len(run.earlier),
         "Tested on": run.test_name or None,
         "Given a saved sensor": bool(run.model_file),
         **{fields[name].title or name: value for name, value in options.items()},
@@ -74,7 +75,7 @@ def _verdict(scored: Sequence[Run], differing: Sequence[str], alike: bool) -> st
     best, second, *_ = sorted(scored, key=lambda run: run.mae or 0)
     if best.mae == second.mae:
         return f"{best} and {second} have the same MAE, {_error(best, best.mae)}."
-    same_rows = not {"Log", "Tested on", "Training share"} & set(differing)
+    same_rows = not {"Log", "Earlier logs", "Tested on", "Training share"} & set(differing)
     caveat = (
         "No interval is drawn between runs, so a small gap may be noise."
         if same_rows

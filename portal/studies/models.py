@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from analytics.errors import InputError
 from analytics.results.result import Result
-from analytics.results.words import error_unit, listed
+from analytics.results.words import counted, error_unit, listed
 from analytics.studies.options import StudyOptions, parse_options
 from analytics.studies.registry import get_study
 from analytics.studies.study import Study
@@ -33,6 +33,8 @@ class Run(Deletable):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
     version = models.ForeignKey(LogVersion, models.RESTRICT, related_name="runs")
+    # The ids of the versions of other logs that lead up to it, newest first. They are not held.
+    earlier = models.JSONField(default=list)
     kind = models.CharField(max_length=40)
     title = models.CharField(max_length=200)
     # What the engineer chose, and what the vessel and the project supplied at the time.
@@ -119,7 +121,17 @@ class Run(Deletable):
             for name, value in sorted(self.options.items())
             if name not in ("target", "protocol") and value not in (None, "", [])
         ]
-        return ", ".join([*shown, *([f"tested on {self.test_name}"] if self.test_name else [])])
+        if self.earlier:
+            shown.insert(0, f"with {counted(len(self.earlier), 'earlier log')}")
+        if self.test_name:
+            shown.append(f"tested on {self.test_name}")
+        return ", ".join(shown)
+
+    def earlier_versions(self) -> list[LogVersion]:
+        found = LogVersion.objects.in_bulk(self.earlier)
+        if len(found) < len(self.earlier):
+            raise InputError("An earlier log that this run learns from has changed or is gone.")
+        return [found[pk] for pk in self.earlier]
 
     def attached_test_version(self) -> LogVersion | None:
         if self.test_name and self.test_version is None:
@@ -146,8 +158,10 @@ class Run(Deletable):
         ]
         self.metrics = result.tables.get("metrics", [])
         if main := _main_row(self.metrics, result.headline.get("mae")):
+            # The verdict's own figures, which may leave out faulty readings that the table counts.
+            told = main | result.headline
             self.main_model = main["model"]
-            self.mae, self.rmse, self.r2 = main["mae"], main["rmse"], main["r2"]
+            self.mae, self.rmse, self.r2 = told["mae"], told["rmse"], told["r2"]
 
 
 remove_folder_with(Run)

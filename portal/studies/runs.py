@@ -1,6 +1,6 @@
 """Starting a run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -28,6 +28,7 @@ def start_run(
     user: User | None,
     test_version: LogVersion | None = None,
     model: bytes | None = None,
+    earlier: Sequence[LogVersion] = (),
 ) -> Run:
     """The facts of the vessel and the project fill in the options that are not given."""
     study, dataset = get_study(kind), version.dataset
@@ -49,6 +50,7 @@ def start_run(
     run = Run.objects.create(
         dataset=dataset,
         version=version,
+        earlier=[each.pk for each in earlier],
         kind=kind,
         title=study.title,
         options=parsed.model_dump(mode="json", include=set(options)),
@@ -75,4 +77,5 @@ def rerun(run: Run, user: User, **changes: Any) -> Run:
     now = run.dataset.assignment.facts(run.study.options)
     outdated = {name: fact for name, fact in run.facts.items() if fact != now.get(name)}
     options = outdated | run.options | changes
-    return start_run(run.version, run.kind, options, user, run.attached_test_version(), model)
+    attached = run.attached_test_version(), model, run.earlier_versions()
+    return start_run(run.version, run.kind, options, user, *attached)

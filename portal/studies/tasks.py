@@ -8,6 +8,7 @@ from typing import Any
 from django.db import transaction
 
 from analytics.errors import InputError
+from analytics.logs.chain import chained
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.studies.files import output_files
@@ -54,7 +55,7 @@ def compute_fit(work: Work, description: dict[str, Any]) -> None:
     if run is None:
         raise InputError("The run that asked for this fit has been deleted.")
     outcome = run_fit(fit_from(description), _data_of(run), work.progress)
-    with work.finishing(output=store(f"{work.job.folder}/outcome.npz", outcome)):
+    with work.finishing(store(f"{work.job.folder}/outcome.npz", outcome), len(outcome)):
         pass
 
 
@@ -70,7 +71,8 @@ def _keep(work: Work, run: Run, output: StudyOutput) -> None:
 
 def _data_of(run: Run) -> StudyData:
     facts = run.parsed_options.facts
-    data = StudyData(_opened(run.version, run.version.created_at, facts))
+    earlier = [version.open(facts) for version in run.earlier_versions()]
+    data = StudyData(chained(_opened(run.version, run.version.created_at, facts), earlier))
     if test := run.attached_test_version():
         # The other log's own vessel and project say what its pipe and its soil are.
         data = replace(data, test_log=_opened(test, test.created_at, None))

@@ -11,6 +11,7 @@ from analytics.logs.channels.derive import derive
 from analytics.logs.simulator import GaugeFault
 from analytics.sensor.quick import quick_sensor
 from portal.cli import main
+from portal.quota import result_bytes
 from portal.sensors import feed
 from portal.sensors.models import Feed, LiveRow
 from portal.sensors.versions import activate, add_version
@@ -54,6 +55,18 @@ def test_a_post_that_is_sent_again_changes_nothing(post):
     again = rows_of(day(2), slice(100, 120))
     assert post(again).json() == post(again).json()
     assert LiveRow.objects.count() == 120
+
+
+def test_live_rows_count_towards_storage_but_a_running_feed_is_never_cut_off(
+    post, project, settings
+):
+    before = settings.MAX_PROJECT_BYTES = result_bytes(project)
+    assert "storage limit" in post(rows_of(day(2), slice(100))).text
+    settings.MAX_PROJECT_BYTES *= 100
+    post(rows_of(day(2), slice(100)))
+    settings.MAX_PROJECT_BYTES = before
+    assert post(rows_of(day(2), slice(100, 200))).status_code == 200
+    assert result_bytes(project) - before == 200 * 8 * len(Feed.objects.get().headers)
 
 
 def test_an_offset_gauge_raises_the_alarm_and_a_healthy_one_does_not(post, shown):

@@ -3,10 +3,12 @@ import pytest
 from django.urls import reverse
 
 from analytics.errors import InputError
+from analytics.logs.simulator import simulate
 from analytics.results.tables import frame_csv
 from analytics.sensor.saved import load_sensor
 from portal.files import store
 from portal.jobs.models import Job, State
+from portal.sensors import material
 from portal.sensors.models import SensorVersion
 from portal.sensors.training import judge_finished, train
 from portal.trash.contents import destroy
@@ -61,20 +63,43 @@ def test_retraining_learns_from_new_rows_and_never_starts_from_a_sensor_that_saw
     assert (run.options["train_fraction"], run.model_file) == (0.9, "")
 
 
+def test_retraining_takes_every_new_log_and_as_many_earlier_ones_as_fit(
+    assignment, editor, work_off, monkeypatch
+):
+    activated(assignment, trained_until=day(2).log.time[-1])
+    uploaded = {number: upload(assignment, day(number)) for number in (4, 1, 3, 2)}
+    upload(assignment, simulate(1, vessel=3, step=1, start="2026-06-03 12:00"))
+    work_off()
+    versions = {number: dataset.versions.get() for number, dataset in uploaded.items()}
+    old = SensorVersion.objects.active_on(assignment)
+    for room, days in ((0, [4, 3]), (3.5, [4, 3, 2]), (9, [4, 3, 2, 1])):
+        monkeypatch.setattr(material, "ENOUGH_ROWS", room * len(day(1).log))
+        assert material.logs_to_learn(assignment, old) == [versions[number] for number in days]
+
+    run = train(assignment, editor.user).run
+    assert (run.options["train_fraction"], run.model_file) == (0.75, "")
+    assert run.choices.startswith("with 3 earlier logs")
+    destroy(uploaded[1])
+    work_off()
+    assert "has changed or is gone" in Job.objects.get(run=run).error
+
+
 def test_a_vessel_without_a_log_is_told_to_upload_one(assignment, editor):
     response = editor.post(reverse("sensors:train", args=[assignment.pk]))
     assert (response.status_code, "Upload one first" in response.text) == (400, True)
 
 
 @pytest.mark.slow
-def test_one_click_builds_and_activates_a_first_sensor(assignment, editor, work_off):
+def test_one_click_builds_and_activates_a_first_sensor_from_all_logs(assignment, editor, work_off):
     with_true_facts(assignment)
-    upload(assignment, day(1, hours=8))
+    upload(assignment, day(1))
+    upload(assignment, day(2))
     work_off()
     run = train(assignment, editor.user, budget=5).run
     work_off()
     version = SensorVersion.objects.active_on(assignment)
     assert (version.run, version.simulated) == (run, True)
+    assert version.learnt_from == "2026-06-01 00:00 to 2026-06-02 04:59"
     assert "Use as the vessel" in editor.get(run.get_absolute_url()).text
     editor.post(reverse("sensors:deactivate", args=[assignment.pk]))
     editor.post(reverse("sensors:adopt", args=[run.pk]))

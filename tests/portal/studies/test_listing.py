@@ -1,6 +1,7 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from analytics.results.result import Result
 from portal.projects.models import Project
 from portal.studies.comparison import compare
 from portal.studies.models import Run
@@ -65,3 +66,11 @@ def test_another_projects_runs_cannot_be_compared(project, finished, viewer, out
             400,
             404,
         )
+
+
+def test_a_run_is_listed_with_its_verdicts_errors_where_the_table_counts_other_rows():
+    rows = [{"model": name, "mae": 0.7, "rmse": 2.0, "r2": 0.9} for name in ("Sensor", "Ridge")]
+    result = Result(title="Sensor", tables={"metrics": rows}, headline={"mae": 0.6, "rmse": 0.8})
+    run = Run()
+    run.summarise(result)
+    assert (run.main_model, run.mae, run.rmse, run.r2) == ("Sensor", 0.6, 0.8, 0.9)

@@ -9,6 +9,7 @@ from analytics.models.archive import ModelFile
 from analytics.results.result import Result
 from portal.cli import main
 from portal.projects.models import Project, Role
+from portal.quota import result_bytes
 from portal.studies.models import Run
 from portal.studies.runs import start_run
 from portal.studies.signals import run_finished
@@ -148,3 +149,10 @@ def test_a_rival_that_is_merely_near_the_headline_is_not_the_runs_model():
     run = Run()
     run.summarise(result)
     assert run.main_model == "Sensor"
+
+
+def test_a_run_counts_towards_storage_with_every_file_that_it_keeps(project, finished, settings):
+    finished()
+    kept = [path for name in ("runs", "jobs") for path in settings.MEDIA_ROOT.rglob(f"{name}/*/*")]
+    assert any(path.name == "outcome.npz" for path in kept)
+    assert result_bytes(project) == sum(path.stat().st_size for path in kept)
