@@ -9,7 +9,7 @@ from analytics.logs.reading.options import size_text
 from portal.datasets.models import Blob, FileState, SourceFile
 from portal.projects.models import Project
 from portal.reports.models import Item, Version
-from portal.sensors.models import Score, SensorVersion
+from portal.sensors.models import LiveRow, Score, SensorVersion
 from portal.studies.models import Run
 
 
@@ -22,9 +22,11 @@ def stored_bytes(project: Project) -> int:
 
 
 def result_bytes(project: Project) -> int:
-    """What its runs, sensors and reports take."""
+    """What its runs and their fits, its sensors and live rows, and its reports take."""
     sizes = (
         (Run.objects.filter(dataset__assignment__project=project), Sum("size")),
+        (project.jobs.all(), Sum("size")),
+        (LiveRow.objects.filter(feed__assignment__project=project), Sum(Length("readings"))),
         (SensorVersion.objects.filter(assignment__project=project), Sum("size")),
         (Score.objects.filter(dataset__assignment__project=project), Sum("size")),
         (Item.objects.filter(report__project=project), Sum(Length("content"))),
