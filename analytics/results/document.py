@@ -114,8 +114,10 @@ def contents(result: Result) -> dict[str, dict[str, str]]:
     }
 
 
-def copy_parts(result: Result, keys: set[str], sources: list[Source]) -> list[Part]:
-    """The pieces with these keys of `contents`, in the result's own order."""
+def copy_parts(result: Result, sources: list[Source], keys: set[str] | None = None) -> list[Part]:
+    """The pieces with these keys of `contents`, or else all, in the result's own order."""
+    if keys is None:
+        keys = {key for pieces in contents(result).values() for key in pieces}
     parts: list[Part] = []
     if findings := [text for at, text in enumerate(result.findings) if f"finding:{at}" in keys]:
         parts.append(FindingsPart(sources=sources, findings=findings))

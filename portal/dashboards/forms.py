@@ -40,5 +40,10 @@ class DelayNoteForm(StretchForm):
         fields = ["start", "end", "text"]
 
 
-class DayForm(forms.Form):
-    day = forms.DateField(widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+class PeriodForm(forms.Form):
+    day = forms.DateField(label="First day", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    last_day = forms.DateField(
+        required=False,
+        widget=day.widget,
+        help_text="For a week or a month. Leave it empty to report one day, by shift and hour.",
+    )

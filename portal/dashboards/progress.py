@@ -13,7 +13,7 @@ from analytics.results.result import Chart, Result
 from analytics.results.words import counted, listed, number
 from analytics.studies.production_report.contract import finish_dates, progress_sentence
 from analytics.studies.production_report.hours import USES
-from analytics.studies.production_report.volumes import KINDS
+from analytics.studies.production_report.volumes import KINDS, made_up_of
 from portal.dashboards.standing import Standing
 
 FEWEST_BARS, MOST_BARS = 7, 60
@@ -42,10 +42,7 @@ def progress_result(vessels: Sequence[Standing], contract: float | None = None) 
     share = 100 * total["dredging_h"] / total["logged_h"]
     result.add_headline("dredging", share, "Logged time spent dredging", "%")
     if total["corrected_m3"] + total["filled_m3"] >= 1:
-        result.findings.append(
-            f"Of the volume, {number(total['corrected_m3'], 0)} m³ were corrected for the gauge's "
-            f"errors and {number(total['filled_m3'], 0)} m³ were estimated by a sensor."
-        )
+        result.findings.append(made_up_of(dict(total)))
     if total["unmetered_h"] >= 0.1:
         result.findings.append(
             f"For {number(total['unmetered_h'], 1)} hours the pumps ran with nothing to meter by. "

@@ -47,8 +47,8 @@ def source_of_run(run: Run, result: Result) -> Source:
     return source_of(result, f"{run}, {run.dataset.vessel}")
 
 
-def parts_of_run(run: Run, result: Result, keys: set[str]) -> list[Part]:
-    return copy_parts(result, keys, [source_of_run(run, result)])
+def parts_of_run(run: Run, result: Result, keys: set[str] | None = None) -> list[Part]:
+    return copy_parts(result, [source_of_run(run, result)], keys)
 
 
 def validation_parts(run: Run) -> list[Part]:

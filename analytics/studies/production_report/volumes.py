@@ -1,6 +1,7 @@
 """Cubic metres by day, shift, hour and swing."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -96,6 +97,14 @@ def add_shift_comparison(page: Page) -> None:
     page.result.add_table("best_and_worst", title, columns | SHIFT_COLUMNS, rows, note)
 
 
+def made_up_of(total: Mapping[str, float]) -> str:
+    measured, corrected, filled = (number(total[key], 0) for key in KINDS)
+    return (
+        f"Of the volume, {measured} m³ were measured, {corrected} m³ corrected for the gauge's "
+        f"errors and {filled} m³ estimated by a sensor."
+    )
+
+
 def _verdict(page: Page) -> str:
     total = page.total
     logged = duration(round(3600 * total["logged_h"]))
@@ -122,14 +131,8 @@ def _volume_needs(page: Page) -> str:
 def _add_sources(page: Page, faults: int) -> None:
     total = page.total
     if faults:
-        kinds = ("measured", "corrected for the gauge's errors", "estimated by a sensor")
-        parts = [
-            f"{number(total[key], 0)} m³ {kind}"
-            for key, kind in zip(KINDS, kinds, strict=True)
-            if total[key]
-        ]
-        found = f"The gauge had {counted(faults, 'fault')}, which the gauge check lists"
-        page.say(f"{found}. The volume is made up of {listed(parts) or 'nothing'}.")
+        found = f"The gauge had {counted(faults, 'fault')}, which the gauge check lists."
+        page.say(f"{found} {made_up_of(total)}")
     if total["unmetered_h"] > 1 / 60:
         page.say(
             f"For {duration(3600 * total['unmetered_h'])} the pumps ran with no density or no "

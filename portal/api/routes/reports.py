@@ -8,12 +8,12 @@ from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
 from analytics.errors import InputError
-from analytics.results.document import Part, TextPart, contents
+from analytics.results.document import Part, TextPart
 from portal.api.access import Call, find, within
 from portal.api.routes.studies import finished_run
 from portal.api.schemas import A_FILE, Given, Name, Pages
-from portal.dashboards.day_report import day_parts
 from portal.dashboards.logbooks import logbooks_of
+from portal.dashboards.period_report import Days, period_parts
 from portal.links import public_link
 from portal.projects.models import Assignment
 from portal.reports import drafting, sharing
@@ -28,6 +28,7 @@ class NewReport(Given):
     title: Name
     text: str = Field("", max_length=20_000, description="Your own words, which come first.")
     day: date | None = Field(None, description="Add this day's production, of every vessel.")
+    last_day: date | None = Field(None, description="With `day`: all days up to this one.")
     runs: list[int] = Field([], max_length=20, description="Add the results of these runs.")
 
 
@@ -60,11 +61,9 @@ def draft_report(request: Call, given: NewReport) -> Status[Report]:
     parts: list[Part] = [TextPart(text=given.text)] if given.text else []
     if given.day:
         vessels = within(request, Assignment).select_related("vessel").order_by("vessel__name")
-        parts += day_parts(logbooks_of(list(vessels)), given.day)
+        parts += period_parts(logbooks_of(list(vessels)), Days.of(given.day, given.last_day))
     for run in (finished_run(request, pk) for pk in given.runs):
-        result = run.result()
-        everything = {key for pieces in contents(result).values() for key in pieces}
-        parts += drafting.parts_of_run(run, result, everything)
+        parts += drafting.parts_of_run(run, run.result())
     if not parts:
         raise InputError("Give the report a day, some runs or some text.")
     report = drafting.create_report(request.auth.project, given.title, request.user, parts)

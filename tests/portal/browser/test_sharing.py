@@ -19,7 +19,7 @@ def test_a_days_report_goes_from_an_upload_to_a_client_until_it_is_revoked(porta
     expect(page.get_by_role("link", name="Run a study").first).to_be_visible()
 
     follow(page, "Overview")
-    follow(page, "Report a day")
+    follow(page, "Report production")
     press(page, "Make the draft")
     page.get_by_label("Heading").fill("施工日报")
     press(page, "Add the text")

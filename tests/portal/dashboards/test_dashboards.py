@@ -1,6 +1,7 @@
 import re
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -114,7 +115,7 @@ def test_a_days_report_holds_that_day_alone(upload, assignment, editor):
     volume = re.search(r"On 2026-06-02, ([\d,]+) m³", content)[1]
     assert int(volume.replace(",", "")) == pytest.approx(true_volume(DAY_TWO), rel=0.02)
     parts = [item.part for item in Report.objects.get().items.all()]
-    shifts = next(part.table.rows for part in parts if part.kind == "table")
+    *shifts, _total = next(part.table.rows for part in parts if part.kind == "table")
     assert [row[0] for row in shifts] == ["00:00 to 06:00", "06:00 to 18:00", "18:00 to 00:00"]
     assert [row[1] for row in shifts] == [pytest.approx(true_volume(DAY_TWO), rel=0.02), None, None]
     assert "Passing ship" in content
@@ -128,10 +129,33 @@ def test_a_days_report_on_two_vessels_opens_with_their_total(upload, assignment,
     upload(DAY_ONE, create_log(other, "Log", editor.user))
     address = reverse("dashboards:day_report", args=[assignment.project_id])
     editor.post(address, {"day": "2026-06-01"})
-    total, *each = Report.objects.get().items.first().part.findings
-    volume = re.search(r"([\d,]+) m³ were metered on 2 vessels", total)[1]
+    findings, vessels = (item.part for item in Report.objects.get().items.all()[:2])
+    volume = re.search(r"([\d,]+) m³ were metered .* by 2 vessels", findings.findings[0])[1]
     assert int(volume.replace(",", "")) == pytest.approx(true_volume(DAY_ONE, DAY_ONE), rel=0.02)
-    assert len(each) == 2
+    assert [row[0] for row in vessels.table.rows] == ["Heron", "Heron", "Total"]
+
+
+def test_a_weeks_report_accounts_for_every_cubic_metre_and_hour_of_its_logs(
+    upload, assignment, editor
+):
+    faults = [GaugeFault("dead", 4, 5)]
+    failing = simulate(hours=6, seed=4, vessel=3, gaps=False, start="2026-06-04", faults=faults)
+    for simulation in (DAY_ONE, DAY_TWO, failing):
+        upload(simulation)
+    address = reverse("dashboards:day_report", args=[assignment.project_id])
+    for last, refusal in (("2026-06-01", "before the first"), ("2027-06-03", "at most 366 days")):
+        assert refusal in editor.post(address, {"day": "2026-06-02", "last_day": last}).text
+    editor.post(address, {"day": "2026-06-02", "last_day": "2026-06-08"})
+    parts = [item.part for item in Report.objects.get().items.all()]
+    *days, total = next(part.table.rows for part in parts if part.kind == "table")
+    _, volume, measured, corrected, estimated, _, unlogged = total
+    assert volume == pytest.approx(true_volume(DAY_TWO, failing), rel=0.02)
+    assert volume == pytest.approx(measured + corrected + estimated)
+    outage = np.ptp(failing.truth["volume"].iloc[[4 * 450, 5 * 450]].to_numpy())
+    assert estimated == pytest.approx(outage, rel=0.15)
+    assert [row[-1] for row in days] == pytest.approx([18, 24, 18, 24, 24, 24, 24], abs=0.01)
+    assert unlogged == pytest.approx(7 * 24 - 12, abs=0.01)
+    assert parts[1].findings[2] == "Nothing is counted for 156.0 hours that were unlogged."
 
 
 def test_a_long_pause_does_not_push_earlier_work_off_the_chart(upload):

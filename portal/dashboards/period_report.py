@@ -1,0 +1,182 @@
+"""The ready-made report of the production of a day, a week or a month. It holds no other time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import pairwise
+from operator import itemgetter
+from typing import Any
+
+import pandas as pd
+
+from analytics.errors import InputError
+from analytics.production.accounts import between
+from analytics.results import charts
+from analytics.results.document import Part, Source, TextPart, copy_parts
+from analytics.results.result import Result
+from analytics.results.words import counted, number
+from analytics.studies.production_report.hours import USES
+from analytics.studies.production_report.volumes import KINDS, VOLUME_COLUMNS, made_up_of
+from portal.dashboards.models import DelayNote, Logbook
+from portal.reports.drafting import source_of_run
+from portal.studies.models import Run
+
+MOST_DAYS = 366
+DASHES = "A dash is time with no figure, not zero."
+
+Totals = dict[Any, Any]
+
+
+@dataclass(frozen=True)
+class Days:
+    """Calendar days on the project's clock, both ends included."""
+
+    first: date
+    last: date
+
+    @classmethod
+    def of(cls, day: date, last_day: date | None) -> "Days":
+        last_day = last_day or day
+        if last_day < day:
+            raise InputError("The last day is before the first.")
+        if (last_day - day).days >= MOST_DAYS:
+            raise InputError(f"A report covers at most {MOST_DAYS} days.")
+        return cls(day, last_day)
+
+    def __str__(self) -> str:
+        return f"on {self.first}" if self.single else f"from {self.first} to {self.last}"
+
+    def __contains__(self, day: str) -> bool:
+        return str(self.first) <= day <= str(self.last)
+
+    @property
+    def single(self) -> bool:
+        return self.first == self.last
+
+    @property
+    def midnights(self) -> list[datetime]:
+        return list(pd.date_range(self.first, self.last + timedelta(1)).to_pydatetime())
+
+
+def period_parts(books: Sequence[Logbook], days: Days) -> list[Part]:
+    worked = [book for book in books if any(day in days for day in book.days["period"])]
+    if not worked:
+        raise InputError(f"No production was logged {days}.")
+    parts: list[Part] = []
+    totals: list[Totals] = []
+    every_source: list[Source] = []
+    for book in worked:
+        hours, sources = book.table("hours"), _sources(book, days)
+        total = _total(hours, days.midnights[0], days.midnights[-1], str(book.assignment))
+        result = _vessel_result(book, hours, total, days)
+        parts += [TextPart(heading=str(book.assignment)), *copy_parts(result, sources)]
+        totals.append(total)
+        every_source += sources
+    if len(worked) > 1:
+        parts[:0] = copy_parts(_together(totals, days), every_source)
+    return parts
+
+
+def _sources(book: Logbook, days: Days) -> list[Source]:
+    runs = Run.objects.filter(pk__in=book.production_runs).order_by("pk")
+    return [
+        source_of_run(run, result)
+        for run, result in ((run, run.result()) for run in runs)
+        if any(row["period"] in days for row in result.tables["days"])
+    ]
+
+
+def _total(hours: pd.DataFrame, start: datetime, end: datetime, name: str) -> Totals:
+    total = between(hours, start, end)
+    unlogged = (end - start) / timedelta(hours=1) - total.fillna(0)["logged_h"]
+    return {"period": name, **total, "unlogged_h": max(0.0, unlogged)}
+
+
+def _together(vessels: list[Totals], days: Days) -> Result:
+    total = dict(pd.DataFrame(vessels).drop(columns="period").sum(min_count=1))
+    result = Result(title="All vessels", findings=_findings(total, days, len(vessels)))
+    rows = [*vessels, total | {"period": "Total"}]
+    result.add_table("vessels", "Volume per vessel", {"period": "Vessel", **VOLUME_COLUMNS}, rows)
+    return result
+
+
+def _vessel_result(book: Logbook, hours: pd.DataFrame, total: Totals, days: Days) -> Result:
+    result = Result(title=total["period"], findings=_findings(total, days, 1))
+    result.add_headline("volume", total["volume_m3"], "Volume", "m³")
+    result.add_headline("dredging", total["dredging_h"], "Dredging time", "h")
+    result.add_headline("unlogged", total["unlogged_h"], "Unlogged time", "h")
+    if pd.notna(total["swings"]):
+        result.add_headline("swings", round(total["swings"]), "Swings")
+
+    if days.single:
+        on_day = hours[hours["period"].str.startswith(str(days.first))]
+        _add_chart(result, on_day.assign(period=on_day["period"].str[-5:]), "hour")
+        per, rows = "shift", _shifts(hours, days.first, book.shift_starts)
+    else:
+        per = "day"
+        rows = [_total(hours, a, b, str(a.date())) for a, b in pairwise(days.midnights)]
+        _add_chart(result, pd.DataFrame(rows), per)
+    note = DASHES
+    if days.single and any(not start.endswith(":00") for start in book.shift_starts):
+        note += " An hour in which the shift changes is shared out by time."
+    columns = {"period": per.capitalize(), **VOLUME_COLUMNS}
+    rows.append(total | {"period": "Total"})
+    result.add_table("volumes", f"Volume per {per}", columns, rows, note)
+
+    uses = [{"use": use, "hours": total[key]} for key, use in USES.items() if total[key]]
+    result.add_table("time", "Where the hours went", {"use": "Use", "hours": ("Time", "h")}, uses)
+    _add_troubles(result, book, days)
+    return result
+
+
+def _add_chart(result: Result, table: pd.DataFrame, per: str) -> None:
+    if series := {kind: table[key] for key, kind in KINDS.items() if table[key].sum() > 0}:
+        chart = charts.bars(
+            list(table["period"]), series, per.capitalize(), "Volume (m³)", stacked=True
+        )
+        result.add_figure("volume", f"Volume per {per}", chart)
+
+
+def _shifts(hours: pd.DataFrame, day: date, starts: list[str]) -> list[Totals]:
+    """Cut at midnight, so that they add up to the day."""
+    edges = [datetime.combine(day, time.fromisoformat(at)) for at in sorted({"00:00", *starts})]
+    return [
+        _total(hours, start, end, f"{start:%H:%M} to {end:%H:%M}")
+        for start, end in pairwise([*edges, edges[0] + timedelta(days=1)])
+    ]
+
+
+def _findings(total: Totals, days: Days, vessels: int) -> list[str]:
+    when, work = str(days).capitalize(), f"{number(total['dredging_h'], 1)} hours of dredging"
+    if vessels > 1:
+        work += f" by {counted(vessels, 'vessel')}"
+    if pd.isna(total["volume_m3"]):
+        return [f"{when} there were {work}, but no volume could be metered."]
+    findings = [f"{when}, {number(total['volume_m3'], 0)} m³ were metered in {work}."]
+    findings.append(made_up_of(total))
+    uncounted = {"unlogged_h": "unlogged", "unmetered_h": "unmetered", "excluded_h": "ruled out"}
+    return findings + [
+        f"Nothing is counted for {number(total[key], 1)} hours that were {why}."
+        for key, why in uncounted.items()
+        if total[key] >= 0.05
+    ]
+
+
+def _add_troubles(result: Result, book: Logbook, days: Days) -> None:
+    start, *_, end = (midnight.replace(tzinfo=UTC) for midnight in days.midnights)
+    notes = DelayNote.objects.filter(
+        assignment=book.assignment, deleted_at=None, start__lt=end, end__gt=start
+    )
+    rows = [
+        {"from": f"{n.start:%Y-%m-%d %H:%M}", "until": f"{n.end:%Y-%m-%d %H:%M}", "what": n.text}
+        for n in notes
+    ]
+    rows += [
+        fault | {"what": f"Gauge fault: {fault['kind']}"}
+        for fault in book.faults or []
+        if fault["from"][:10] <= str(days.last) and str(days.first) <= fault["until"][:10]
+    ]
+    if rows:
+        columns = {"from": "From", "until": "Until", "what": "What"}
+        rows.sort(key=itemgetter("from"))
+        result.add_table("troubles", "Delays and gauge faults", columns, rows)
