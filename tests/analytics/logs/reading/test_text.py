@@ -68,6 +68,24 @@ def test_western_encodings(read, encoding):
     assert read(CLEAN.encode(encoding)).table == TABLE
 
 
+@pytest.mark.parametrize("rows", [3, 3000])
+@pytest.mark.parametrize("preamble", ["", "Exported by the logger\n" * 30])
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Water (°C)", "cp1252"),
+        ("Salinity µS/cm", "cp1252"),
+        ("Größe", "cp1252"),
+        ("Débit à l'été", "utf-8"),
+        ("桥架深度(m)", "gbk"),
+        ("断面面积(㎡)", "gbk"),
+    ],
+)
+def test_one_heading_settles_the_encoding(read, name, encoding, preamble, rows):
+    content = f"{preamble}time,{name},Flow\n" + "".join(f"{n},1.5,2.5\n" for n in range(rows))
+    assert read(content.encode(encoding)).log.names == [name, "Flow"]
+
+
 @pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-16"])
 def test_chinese_encodings(read, encoding):
     content = "时间,桥架深度(m),流量(m3/h)\n" + BODY * 2000
