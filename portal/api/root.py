@@ -11,7 +11,17 @@ from ninja.operation import Operation
 from analytics import __version__
 from portal.api.access import ProjectToken
 from portal.api.errors import Refusal, explain
-from portal.api.routes import files, jobs, live, logs, reports, sensors, studies, vessels
+from portal.api.routes import (
+    files,
+    jobs,
+    live,
+    logs,
+    production,
+    reports,
+    sensors,
+    studies,
+    vessels,
+)
 from portal.api.schemas import StorableJson
 
 DESCRIPTION = f"""
@@ -48,7 +58,7 @@ api = Api(
     parser=StorableJson(),
     docs=Docs({"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
-for module in (vessels, logs, files, jobs, studies, sensors, live, reports):
+for module in (vessels, logs, files, jobs, production, studies, sensors, live, reports):
     api.add_router("", module.router)
 # In the place of each of django-ninja's own handlers.
 for kind in (Exception, Http404, HttpError, ValidationError):

@@ -17,7 +17,9 @@ ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GBK", "cp1252": "
 class NameForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Dataset
-        fields = ["name"]
+        fields = ["name", "simulated"]
+        labels = {"simulated": "Simulated data"}
+        help_texts = {"simulated": "Every chart and report made from it from now on says so."}
 
 
 class BeginForm(forms.Form):

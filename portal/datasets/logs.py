@@ -35,6 +35,19 @@ def create_log(
 
 
 @transaction.atomic
+def relabel(dataset: Dataset, name: str, simulated: bool, user: User) -> None:
+    dataset.name, dataset.simulated = name, simulated
+    stored = dataset.locked()
+    dataset.save(update_fields=["name", "simulated"])
+    if simulated != stored.simulated:
+        label = "simulated" if simulated else "measured"
+        record(dataset.project, user, f"labelled as {label} the log", dataset)
+        if stored.current:
+            # A new version has the automatic runs, and so the dashboards, labelled anew.
+            publish(stored.current)
+
+
+@transaction.atomic
 def refresh(dataset: Dataset, user: User | None) -> Job:
     """Have the log brought up to date. A job that is under way takes the change on."""
     from portal.datasets.tasks import read_log  # which calls back into this package

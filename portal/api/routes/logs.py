@@ -48,7 +48,9 @@ class LogOut(Schema):
     name: str
     simulated: bool
     current: VersionOut | None = Field(description="null until a file has been read.")
-    job: JobOut | None = Field(description="The reading of its latest change.")
+    job: JobOut | None = Field(
+        description="The reading of its latest change; null once it is done."
+    )
 
 
 class LogDetail(LogOut):
@@ -86,6 +88,11 @@ class ChannelOut(Schema):
 
 class Corrections(Given):
     channels: dict[str, Correction]
+
+
+class LogChanges(Given):
+    name: Name | None = None
+    simulated: bool | None = None
 
 
 class NewExclusion(Given):
@@ -130,6 +137,15 @@ def list_logs(request: Call, vessel: int | None = None) -> QuerySet[Dataset]:
 @router.get("/logs/{int:log}", response=LogDetail)
 def get_log(request: Call, log: int) -> Dataset:
     return find(request, Dataset, log)
+
+
+@router.patch("/logs/{int:log}", response=LogDetail)
+def change_log(request: Call, log: int, given: LogChanges) -> Dataset:
+    """Rename it, or label it as simulated. Runs that were started by hand keep their label."""
+    dataset = find(request, Dataset, log)
+    simulated = dataset.simulated if given.simulated is None else given.simulated
+    logs.relabel(dataset, given.name or dataset.name, simulated, request.user)
+    return dataset
 
 
 @router.delete("/logs/{int:log}", response={204: None})

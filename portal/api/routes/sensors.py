@@ -100,6 +100,12 @@ def roll_back(request: Call, vessel: int) -> SensorVersion:
     return versions.roll_back(find(request, Assignment, vessel), request.user)
 
 
+@router.post("/vessels/{int:vessel}/deactivate", response={204: None})
+def deactivate_sensor(request: Call, vessel: int) -> None:
+    """Leave the vessel with no active sensor. Its versions are kept."""
+    versions.deactivate(find(request, Assignment, vessel), request.user)
+
+
 @router.get("/sensors/{int:sensor}/scores", response=list[ScoreOut])
 def list_scores(request: Call, sensor: int) -> list[Score]:
     version = find(request, SensorVersion, sensor)

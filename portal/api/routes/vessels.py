@@ -1,16 +1,10 @@
-from datetime import date
-from typing import Any, Literal
-
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.forms.models import model_to_dict
-from ninja import Field, Router, Schema, Status
+from ninja import Field, Router, Status
 
 from portal.api.access import Call, find, may_write, within
 from portal.api.schemas import Given, Name, require_valid
-from portal.dashboards.automatic import automatic_runs
-from portal.dashboards.logbooks import logbooks_of
-from portal.jobs.models import ACTIVE
 from portal.projects.activity import record
 from portal.projects.forms import ProjectForm, VesselForm
 from portal.projects.models import Assignment
@@ -50,16 +44,6 @@ class NewVessel(VesselFacts):
 
 class VesselOut(NewVessel):
     id: int
-
-
-class Production(Schema):
-    pending: bool = Field(description="A log is being read or studied, so figures may change.")
-    simulated: bool
-    periods: list[dict[str, str | float | None]] = Field(
-        description="volume_m3 = measured_m3 + corrected_m3 + filled_m3, where filled_m3 is a "
-        "sensor's estimate. null is no figure, not zero."
-    )
-    gauge_faults: list[dict[str, str | float | None]] | None
 
 
 @router.get("/project", response=ProjectOut)
@@ -117,31 +101,6 @@ def change_vessel(request: Call, vessel: int, given: VesselFacts) -> VesselOut:
     if form.facts_changed:
         announce_facts([assignment], request.user)
     return _described(assignment)
-
-
-@router.get("/vessels/{int:vessel}/production", response=Production)
-def get_production(
-    request: Call,
-    vessel: int,
-    by: Literal["days", "shifts", "hours"] = "days",
-    first: date = date.min,
-    last: date = date.max,
-) -> dict[str, Any]:
-    """The dashboard's figures, over all the vessel's logs, from the `first` day to the `last`."""
-    assignment = find(request, Assignment, vessel)
-    # Asked first, so that "not pending" is true of the figures that follow.
-    reading = assignment.datasets.filter(deleted_at=None, job__state__in=ACTIVE).exists()
-    studying = automatic_runs().filter(dataset__assignment=assignment, job__state__in=ACTIVE)
-    pending = reading or studying.exists()
-    (book,) = logbooks_of([assignment])
-    table = book.table(by)
-    table = table[table["period"].str[:10].between(str(first), str(last))]
-    return {
-        "pending": pending,
-        "simulated": book.simulated,
-        "periods": table.astype(object).where(table.notna(), None).to_dict("records"),
-        "gauge_faults": book.faults,
-    }
 
 
 def _described(assignment: Assignment) -> VesselOut:

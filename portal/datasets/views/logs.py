@@ -8,7 +8,7 @@ from analytics.logs.reading.options import size_text
 from analytics.results import words
 from portal.accounts.requests import Request
 from portal.datasets.forms import NameForm
-from portal.datasets.logs import refresh
+from portal.datasets.logs import refresh, relabel
 from portal.datasets.models import Dataset, FileState, LogVersion
 from portal.datasets.versions import is_stale
 from portal.datasets.views.pages import log_page
@@ -45,9 +45,9 @@ def rename(request: Request, pk: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, pk, Role.EDITOR)
     form = NameForm(request.POST or None, instance=dataset)
     if form.is_valid():
-        dataset.save(update_fields=["name"])
+        relabel(dataset, user=request.user, **form.cleaned_data)
         return redirect(dataset)
-    context = {"form": form, "heading": "Rename the log", "back": dataset.get_absolute_url()}
+    context = {"form": form, "heading": "Edit the log", "back": dataset.get_absolute_url()}
     return project_page(request, dataset.project, "form_page.html", context)
 
 

@@ -22,7 +22,8 @@ class Rule:
 
 
 A_FILE = {"file": b"Time,Flow\n1,2\n"}
-PERIOD = {"start": "2026-06-01 01:00", "end": "2026-06-01 01:10", "note": "Pump trial"}
+STRETCH = {"start": "2026-06-01 01:00", "end": "2026-06-01 01:10"}
+PERIOD = STRETCH | {"note": "Pump trial"}
 WINDOW = {"channel": ["gauge", "spare"], "across": "gauge", "up": "spare", **PERIOD}
 TWO_RUNS = {"run": ["run", "twin"]}
 PAGE = {"page": 1}
@@ -155,10 +156,17 @@ RULES = {
     "api:get_vessel": Rule("vessel", GET=MEMBERS),
     "api:change_vessel": Rule("own_vessel", sends={"max_vacuum": 70}, PATCH=EDITORS),
     "api:get_production": Rule("vessel", {"by": "hours", "first": "2026-06-01"}, GET=MEMBERS),
+    "api:list_surveys": Rule("vessel", GET=MEMBERS),
+    "api:add_survey": Rule("vessel", sends=STRETCH | {"volume": 9}, POST=EDITORS),
+    "api:delete_survey": Rule("survey", DELETE=EDITORS),
+    "api:list_delays": Rule("vessel", GET=MEMBERS),
+    "api:add_delay": Rule("vessel", sends=STRETCH | {"text": "Fog"}, POST=EDITORS),
+    "api:delete_delay": Rule("delay", DELETE=EDITORS),
     "api:add_log": Rule("vessel", sends=A_FILE, POST=EDITORS),
     "api:append_file": Rule("log", sends=A_FILE, POST=EDITORS),
     "api:list_logs": Rule(query=SLICE, GET=ACCOUNTS),
     "api:get_log": Rule("log", GET=MEMBERS),
+    "api:change_log": Rule("log", sends={"name": "July", "simulated": False}, PATCH=EDITORS),
     "api:delete_log": Rule("log", DELETE=EDITORS),
     "api:list_channels": Rule("log", GET=MEMBERS),
     "api:correct_channels": Rule("log", sends={"channels": {}}, PATCH=EDITORS),
@@ -188,6 +196,7 @@ RULES = {
     "api:get_training": Rule("training", GET=MEMBERS),
     "api:activate_sensor": Rule("sensor", POST=EDITORS),
     "api:roll_back": Rule("vessel", POST=EDITORS),
+    "api:deactivate_sensor": Rule("vessel", POST=EDITORS),
     "api:list_scores": Rule("sensor", GET=MEMBERS),
     "api:get_sensor_file": Rule("sensor model.zip", GET=MEMBERS),
     "api:get_filled_gauge": Rule("log", GET=MEMBERS),

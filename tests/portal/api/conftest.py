@@ -1,6 +1,10 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from analytics.results.document import TextPart
+from portal.dashboards.models import DelayNote, Survey
 from portal.datasets.logs import exclude
 from portal.reports import drafting, sharing
 from portal.sensors.training import train
@@ -15,7 +19,11 @@ def things(assignment, simulated_log, owner):
     report = drafting.create_report(assignment.project, "Day", user, [TextPart(text="Calm")])
     published = drafting.publish(report, user)
     sharing.share(published, "Client", 1, user)
+    now = timezone.now()
+    stretch = {"assignment": assignment, "start": now, "end": now + timedelta(hours=1)}
     return {
+        "survey": Survey.objects.create(volume=2000, **stretch),
+        "delay": DelayNote.objects.create(text="Fog", **stretch),
         "vessel": assignment,
         "log": simulated_log,
         "file": simulated_log.files.get(),

@@ -12,7 +12,10 @@ from portal.api.root import api as described
 from portal.projects.models import Assignment, Membership, Role
 from tests.portal.gauged import Api
 
+STRETCH = {"start": "2026-06-01 01:00", "end": "2026-06-01 02:00"}
 BODIES = {
+    "add_survey": STRETCH | {"volume": 9},
+    "add_delay": STRETCH | {"text": "Fog"},
     "start_run": {"kind": "production"},
     "correct_channels": {"channels": {}},
     "exclude_period": {"start": "1", "end": "2"},

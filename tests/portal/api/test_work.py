@@ -6,7 +6,7 @@ import sys
 import pytest
 from django.test import Client
 
-from tests.portal.gauged import OUTAGE, Api, csv_of, day, model, rows_of
+from tests.portal.gauged import OUTAGE, Api, csv_of, day, model, rows_of, upload, with_true_facts
 
 AMBIGUOUS = b"Time,Level\n03/04/2026 10:00,1.5\n03/04/2026 10:01,2.5\n03/04/2026 10:02,2\n"
 
@@ -19,9 +19,8 @@ def api(project, editor):
 def test_a_day_goes_from_upload_to_a_shared_report(api, work_off):
     failing, facts = day(2, OUTAGE), day(2).facts
     api.ok("patch", "/project", facts.model_dump(exclude={"pipe_diameter"}))
-    vessel = api.ok("post", "/vessels", {"name": "Tern", "pipe_diameter": facts.pipe_diameter})[
-        "id"
-    ]
+    tern = {"name": "Tern", "pipe_diameter": facts.pipe_diameter}
+    vessel = api.ok("post", "/vessels", tern)["id"]
     sensor = api.file(f"/vessels/{vessel}/sensors", "model.zip", model()).json()["id"]
     assert api.ok("post", f"/sensors/{sensor}/activate")["active"]
     log = api.file(f"/vessels/{vessel}/logs", "day.csv", csv_of(failing)).json()["id"]
@@ -54,6 +53,45 @@ def test_a_day_goes_from_upload_to_a_shared_report(api, work_off):
     assert f"{total['volume_m3']:,.0f} m³ were metered" in Client().get(link["url"]).text
     api.ok("delete", f"/links/{link['id']}")
     assert Client().get(link["url"]).status_code == 404
+
+    api.ok("post", f"/vessels/{vessel}/deactivate")
+    assert [each["active"] for each in api.ok("get", f"/vessels/{vessel}/sensors")] == [False]
+
+
+def test_surveys_and_delays_reach_production_until_they_are_deleted(api, assignment, work_off):
+    with_true_facts(assignment)
+    upload(assignment, day(2))
+    vessel, volume = f"/vessels/{assignment.pk}", day(2).truth["volume"].iloc[-1]
+    stretch = {"start": "2026-06-02T00:00:00", "end": "2026-06-02T05:00:00"}
+    survey = api.ok("post", f"{vessel}/surveys", stretch | {"volume": volume})
+    delay = api.ok("post", f"{vessel}/delays", stretch | {"text": "Fog"})
+    assert api.ok("get", f"{vessel}/surveys") == [survey]
+    assert api.ok("get", f"{vessel}/delays") == [{"id": delay["id"], **stretch, "text": "Fog"}]
+
+    def result():
+        work_off()
+        (run,) = api.ok("get", f"{vessel}/production")["production_runs"]
+        return api.ok("get", f"/runs/{run}/files/result.json")
+
+    (compared,) = json.loads(result())["tables"]["surveys"]
+    assert compared["volume_m3"] == pytest.approx(compared["surveyed_m3"], rel=0.03)
+    assert b"Fog" in result()
+    api.ok("delete", f"/surveys/{survey['id']}")
+    api.ok("delete", f"/delays/{delay['id']}")
+    assert (b"surveyed_m3" in result(), b"Fog" in result()) == (False, False)
+
+    for wrong, said in [({"end": "2026-06-01"}, "after"), ({"end": "2026-06-03T00:00Z"}, "zone")]:
+        refused = api.send("post", f"{vessel}/delays", stretch | wrong | {"text": "Fog"})
+        assert said in refused.json()["detail"]
+
+
+def test_production_follows_a_logs_label(api, assignment, work_off):
+    log = api.file(f"/vessels/{assignment.pk}/logs", "day.csv", csv_of(day(2))).json()["id"]
+    work_off()
+    for simulated in (True, False):
+        assert api.ok("patch", f"/logs/{log}", {"simulated": simulated})["name"] == "day.csv"
+        work_off()
+        assert api.ok("get", f"/vessels/{assignment.pk}/production")["simulated"] == simulated
 
 
 def test_an_upload_resumes_and_its_question_is_answered(api, assignment, work_off):
