@@ -21,6 +21,7 @@ from analytics.logs.channels.roles import counterpart
 from analytics.logs.log import Channel, Log
 from analytics.models.archive import ModelFile
 from analytics.models.predictor import load_predictor
+from analytics.progress import Progress, silent
 
 KIND = "heave"
 FORECASTER_ARRAYS = ("centre", "spread", "linear", "level_gauge", "level_limit", "correction_limit")
@@ -62,14 +63,14 @@ class HeaveModel:
     def stream(self) -> "LiveForecast":
         return LiveForecast(self)
 
-    def predict(self, log: Log) -> pd.DataFrame:
+    def predict(self, log: Log, progress: Progress = silent) -> pd.DataFrame:
         trained, timing = self.description.channels, self.description.timing
         found = [counterpart(channel, log) or log.channel(channel.name) for channel in trained]
         factors = np.array([_factor(*pair) for pair in zip(found, trained, strict=True)])
         readings = np.column_stack([log.values(channel.name) for channel in found]) * factors
         rows = timing.sample_rows(readings[:, 0])
         self._check_rate(log, rows)
-        outputs, _ = self.forecaster.run(readings[rows], timing.advances(log, rows))
+        outputs, _ = self.forecaster.run(readings[rows], timing.advances(log, rows), progress)
         # Rows of other instruments repeat the latest forecast.
         table = pd.DataFrame(outputs / factors[0], index=rows, columns=self.columns)
         table = table.reindex(range(len(log)), method="ffill")

@@ -12,6 +12,7 @@ from analytics.logs.log import GAP_STEPS, Channel, Log
 from analytics.models.archive import ModelFile
 from analytics.models.model import Trained, Weights
 from analytics.models.registry import AnyModel
+from analytics.progress import Progress, silent
 
 # Logs whose steps differ by less than this ratio count as sampled alike.
 SAME_PACE = 1.25
@@ -38,11 +39,13 @@ class Estimator:
     spec: EstimatorSpec
     weights: Weights
 
-    def predict(self, log: Log) -> pd.DataFrame:
+    def predict(self, log: Log, progress: Progress = silent) -> pd.DataFrame:
         spec = self.spec
         inputs = spec.cleaning.apply(log)
         trained = Trained(spec.model, self.weights)
-        estimate = estimate_elsewhere(trained, spec.cleaning, log, inputs, timed=spec.timed)
+        estimate = estimate_elsewhere(
+            trained, spec.cleaning, log, inputs, progress, timed=spec.timed
+        )
         # In a state that it never met, such as a stop, a linear model can run far off.
         least, most = spec.whole_range
         estimate = estimate.clip(
@@ -73,14 +76,22 @@ def load(file: ModelFile) -> Estimator:
 
 
 def estimate_elsewhere(
-    trained: Trained, cleaning: Cleaning, log: Log, inputs: Floats, *, timed: bool
+    trained: Trained,
+    cleaning: Cleaning,
+    log: Log,
+    inputs: Floats,
+    progress: Progress = silent,
+    *,
+    timed: bool,
 ) -> Floats:
     """Estimates for another log, with windows that last as long as in training, at any step."""
     if not timed or log.clock.kind == "rows":
-        return trained.predict(inputs, log.segments())
+        return trained.predict(inputs, log.segments(), progress=progress)
     # From the recent steps alone, as no estimate may depend on a later row.
     steps = pd.Series(log.time).diff()
     step = steps.where(steps > 0).rolling(PACE_ROWS, min_periods=1).median().to_numpy()
     pace = cleaning.longest_pause / GAP_STEPS / step
     pace = np.where((pace > SAME_PACE) | (pace < 1 / SAME_PACE), pace, 1)
-    return trained.predict(inputs, log.segments(cleaning.longest_pause), pace=pace)
+    return trained.predict(
+        inputs, log.segments(cleaning.longest_pause), pace=pace, progress=progress
+    )

@@ -52,12 +52,13 @@ class Trained:
         segments: Sequence[slice],
         rows: Indices | None = None,
         pace: Floats | None = None,
+        progress: Progress = silent,
     ) -> Floats:
         """An estimate for each of `rows`, or for every row, in the target's unit."""
         weights = self.weights
         windows = Windows(inputs, segments, weights["input_centre"], weights["input_spread"], pace)
         wanted = np.arange(len(inputs)) if rows is None else rows
-        standard = self.model.estimate_all(weights, windows, wanted)
+        standard = self.model.estimate_all(weights, windows, wanted, progress)
         return np.asarray(standard * weights["target_spread"] + weights["target_centre"])
 
 
@@ -89,9 +90,15 @@ class Model(BaseModel):
         }
         return replace(trained, weights=trained.weights | scalers)
 
-    def estimate_all(self, weights: Weights, windows: Windows, rows: Indices) -> Floats:
-        parts = batches(rows, self.window * windows.channels)
-        return np.concatenate([np.empty(0), *(self.estimate(weights, windows, p) for p in parts)])
+    def estimate_all(
+        self, weights: Weights, windows: Windows, rows: Indices, progress: Progress = silent
+    ) -> Floats:
+        parts = list(batches(rows, self.window * windows.channels))
+        estimates: list[Floats] = [np.empty(0)]
+        for done, part in enumerate(parts):
+            progress(done / len(parts))
+            estimates.append(self.estimate(weights, windows, part))
+        return np.concatenate(estimates)
 
     @abstractmethod
     def learn(

@@ -8,6 +8,7 @@ import pandas as pd
 from analytics.errors import InputError
 from analytics.logs.log import Log
 from analytics.models.archive import ModelFile
+from analytics.progress import Progress, silent
 
 # The kind in a model file -> the module whose `load(ModelFile)` returns its Predictor.
 PREDICTORS = {
@@ -18,7 +19,7 @@ PREDICTORS = {
 
 
 class Predictor(Protocol):
-    def predict(self, log: Log) -> pd.DataFrame:
+    def predict(self, log: Log, progress: Progress = silent) -> pd.DataFrame:
         """One row for each of the log's, with `time` first. None depends on a later row."""
 
 

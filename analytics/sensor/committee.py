@@ -11,6 +11,7 @@ from analytics.evaluation.metrics import MEAN
 from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.log import Log
 from analytics.models.archive import ModelFile
+from analytics.progress import Progress, silent
 from analytics.sensor.blend import weighted
 from analytics.sensor.inputs import read_inputs
 from analytics.sensor.panel import Opinions, Panel, PanelSpec, Runner, run_in_numpy, within
@@ -44,10 +45,15 @@ class Committee:
     def history(self) -> float:
         return max(panel.spec.features.history for panel in self.panels.values())
 
-    def opinions(self, log: Log, rows: Indices) -> Opinions:
-        """At these ascending rows, a batch at a time so that memory does not grow with the log."""
+    def opinions(self, log: Log, rows: Indices, progress: Progress = silent) -> Opinions:
+        """At these ascending rows, in batches, as a row's features far outweigh its inputs."""
+        # Fetched once: each batch would otherwise read or compute a long log's columns anew.
+        cleanings = (panel.spec.features.cleaning for panel in self.panels.values())
+        names = {name for cleaning in cleanings for name in cleaning.found_in(log)}
+        log = replace(log, columns={name: log.columns[name] for name in names})
         batches = []
         for start in range(0, len(rows), BATCH_ROWS):
+            progress(start / len(rows))
             batch = rows[start : start + BATCH_ROWS]
             first = max(0, int(np.searchsorted(log.time, log.time[batch[0]] - self.history)) - 1)
             batches.append(self._of_part(log.rows(slice(first, batch[-1] + 1)), batch - first))

@@ -13,6 +13,7 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log, log_of
 from analytics.models.archive import ModelFile
 from analytics.models.predictor import load_predictor
+from analytics.progress import Progress, silent
 from analytics.results.words import quoted
 from analytics.sensor.agreement import Densities, mixture_for
 from analytics.sensor.blend import Blend, Estimates, Verdict
@@ -67,7 +68,7 @@ class Sensor:
     def inputs(self) -> list[Channel]:
         return [rule.channel for rule in self.committee.own.spec.features.cleaning.channels]
 
-    def estimate(self, log: Log, first: int = 0) -> Estimates:
+    def estimate(self, log: Log, first: int = 0, progress: Progress = silent) -> Estimates:
         """For the rows from `first` on; earlier ones serve as history."""
         cleaning = self.committee.own.spec.features.cleaning
         if len(missing := cleaning.missing(log)) == len(cleaning.channels):
@@ -76,11 +77,12 @@ class Sensor:
             )
         if first >= len(log):
             raise InputError("There are no rows to estimate.")
-        opinions = self.committee.opinions(self._on_own_clock(log), np.arange(first, len(log)))
+        rows = np.arange(first, len(log))
+        opinions = self.committee.opinions(self._on_own_clock(log), rows, progress)
         return self.about.blend.apply(opinions)
 
-    def predict(self, log: Log) -> pd.DataFrame:
-        estimates = self.estimate(log)
+    def predict(self, log: Log, progress: Progress = silent) -> pd.DataFrame:
+        estimates = self.estimate(log, progress=progress)
         return pd.DataFrame(
             {
                 "time": log.clock.labels(log.time),

@@ -10,7 +10,7 @@ from analytics.models.predictor import load_predictor
 from analytics.results.tables import frame_csv
 from analytics.results.words import counted, listed
 from portal.cli.log_arguments import add_log_arguments, load_log, naming, refuse_to_overwrite
-from portal.cli.progress_bar import progress_bar
+from portal.cli.progress_bar import progress_bar, step
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,10 +27,11 @@ def run(args: argparse.Namespace) -> None:
         predictor = load_predictor(content)
     with tempfile.TemporaryDirectory() as scratch:
         log = load_log(args.files, args, Path(scratch))
-        with naming(*args.files), progress_bar("Predicting"):
-            table = predictor.predict(log)
+        with naming(*args.files), progress_bar("Predicting") as progress:
+            table = predictor.predict(log, progress)
     args.out.parent.mkdir(parents=True, exist_ok=True)
-    args.out.write_bytes(frame_csv(table))
+    with step("Writing"):
+        args.out.write_bytes(frame_csv(table))
     print(f"Wrote {counted(len(table), 'row')} of {listed(list(table.columns), 12)} to {args.out}")
 
 

@@ -12,6 +12,13 @@ LAYOUT = "{percentage:3.0f}% {bar:24} {elapsed}, {remaining} left  {desc}"
 
 
 @contextmanager
+def step(title: str) -> Iterator[None]:
+    """Names work that cannot say how far it is, while it lasts."""
+    with tqdm(desc=title, bar_format="{desc}...", disable=None, leave=False):
+        yield
+
+
+@contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
     """Draws on standard error, and only where that is a terminal."""
     with tqdm(

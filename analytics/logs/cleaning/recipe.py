@@ -87,6 +87,10 @@ class Cleaning(BaseModel):
     def missing(self, log: Log) -> list[str]:
         return [rule.channel.name for rule in self.channels if not counterpart(rule.channel, log)]
 
+    def found_in(self, log: Log) -> list[str]:
+        """The headers that its channels have in this log."""
+        return [found.name for rule in self.channels if (found := counterpart(rule.channel, log))]
+
     def apply(self, log: Log, *, allow_missing: bool = False) -> Floats:
         """A row for each of the log's and a column for each of `names`; NaN beyond repair."""
         if not allow_missing and (missing := self.missing(log)):

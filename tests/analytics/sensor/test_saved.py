@@ -51,6 +51,20 @@ def test_batches_do_not_show_in_the_estimates(sensor, dredger, monkeypatch):
     assert sensor.estimate(dredger.log).estimate == pytest.approx(whole, abs=1e-6)
 
 
+def test_batches_report_progress_and_fetch_no_column_twice(sensor, later, monkeypatch):
+    fetched, fractions = [], []
+
+    class Watched(dict):
+        def __getitem__(self, name):
+            fetched.append(name)
+            return super().__getitem__(name)
+
+    monkeypatch.setattr(committee, "BATCH_ROWS", -(-len(later) // 4))
+    sensor.predict(replace(later, columns=Watched(later.columns)), fractions.append)
+    assert fractions == pytest.approx([0, 0.25, 0.5, 0.75], abs=0.01)
+    assert sorted(fetched) == sorted(channel.name for channel in sensor.inputs)
+
+
 @pytest.mark.parametrize("role", ["pump1_power", "pump1_speed", "flow_velocity", "vacuum"])
 @pytest.mark.parametrize(
     ("value", "flag"),
