@@ -1,5 +1,8 @@
 """The kinds of chart that results are drawn with, as plain Plotly data of bounded size."""
 
+import calendar
+import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -16,6 +19,7 @@ from analytics.series import usual_step
 
 LINE_POINTS = 1600
 SCATTER_POINTS = 1200
+MOST_LABELS = 8
 
 Series = Mapping[str, ArrayLike]
 
@@ -136,8 +140,26 @@ def bars(
         points = {"x": list(categories), "y": numbers(values), "yaxis": "y2"}
         traces.append(_line(title, palette.GREEN, width=2.5) | points | {"mode": "lines+markers"})
         second = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
-        layout["yaxis2"] = {"title": {"text": title}} | second
+        layout["yaxis2"] = {"title": {"text": title}, "rangemode": "tozero"} | second
     return Chart(data=traces, layout=layout)
+
+
+def in_sequence(chart: Chart) -> Chart:
+    """For bars of days, hours or ranks: a few level labels, since the rest can be counted."""
+    labels = chart.data[0]["x"] if chart.data else []
+    days = [label for label in labels if re.fullmatch(r"\d{4}-\d\d-\d\d", label)]
+    short = {day: f"{int(day[8:])} {calendar.month_abbr[int(day[5:7])]}" for day in days}
+    every = max(1, math.ceil(len(labels) / MOST_LABELS))
+    chart.layout["xaxis"] |= {"tickangle": 0, "dtick": every, "labelalias": short}
+    return chart
+
+
+def add_level(chart: Chart, level: float, name: str) -> None:
+    """A dashed line across the chart, which is kept in view."""
+    line = {"color": palette.VERMILION, "width": 1.5, "dash": "dash"}
+    across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
+    chart.layout["shapes"] = [across | {"line": line, "name": name, "showlegend": True}]
+    chart.layout["yaxis"]["autorangeoptions"] = {"include": [0.95 * level, 1.05 * level]}
 
 
 def scatter(
@@ -157,7 +179,7 @@ def scatter(
         if colour_by:
             bar = {"title": {"text": colour_by[0], "side": "right"}, "thickness": 12}
             shades = numbers(np.asarray(colour_by[1])[every])
-            marker |= {"color": shades, "colorscale": "Viridis", "colorbar": bar}
+            marker |= {"color": shades, "colorscale": palette.RISING, "colorbar": bar}
         points = {"x": numbers(np.asarray(x)[every]), "y": numbers(np.asarray(y)[every])}
         traces.append(
             {"type": "scatter", "mode": "markers", "name": name, "marker": marker} | points
@@ -216,7 +238,7 @@ def _band(
             bottom = numbers(np.minimum.reduceat(low[rows], starts))
             x += [*edge, *edge[::-1], edge[0]]
             y += [*top, *bottom[::-1], None]
-    fill = {"fill": "toself", "fillcolor": palette.translucent(palette.BLUE, 0.18)}
+    fill = {"fill": "toself", "fillcolor": palette.translucent(palette.BLUE, 0.25)}
     return _line(name, palette.BLUE, width=0) | fill | {"x": x, "y": y, "hoverinfo": "skip"}
 
 

@@ -13,6 +13,8 @@ OLIVE = "#a39a2b"
 INDIGO = "#7a68c9"
 
 SERIES = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, OLIVE, INDIGO)
+# From low to high, with neither end lost on a light or a dark page.
+RISING = [[0, INDIGO], [0.5, GREEN], [1, ORANGE]]
 
 # A model keeps its colour from chart to chart.
 FIXED = {

@@ -27,6 +27,8 @@ from analytics.results.terms import terms_in
 
 STATIC_FOLDER = Path(__file__).parent / "static"
 MOST_ROWS_SHOWN = 500
+# So that the hours of one table can be added to, and checked against, those of the next.
+HOUR_DECIMALS = 2
 
 # Gives the address that downloads a table, from its name and "csv" or "xlsx".
 TableAddress = Callable[[str, str], str]
@@ -98,12 +100,13 @@ def figure_html(figure: Figure, cautions: Sequence[str] = ()) -> Markup:
 
 
 def table_html(table: Table, downloads: dict[str, str] | None = None) -> Markup:
-    columns = list(zip(*table.rows[:MOST_ROWS_SHOWN], strict=True))
+    columns = list(zip(*table.rows[:MOST_ROWS_SHOWN], strict=True)) or [()] * len(table.columns)
+    labelled = list(zip(columns, table.columns, strict=True))
     return _render(
         "table.html",
         table=table,
-        numeric=[any(map(_is_number, cells)) for cells in columns] or [False] * len(table.columns),
-        rows=list(zip(*map(_shown, columns), strict=True)),
+        numeric=[bool(label.unit) or any(map(_is_number, cells)) for cells, label in labelled],
+        rows=list(zip(*(_shown(cells, label.unit) for cells, label in labelled), strict=True)),
         downloads=downloads or {},
     )
 
@@ -132,9 +135,12 @@ def _is_number(cell: Cell) -> bool:
     return isinstance(cell, int | float) and not isinstance(cell, bool)
 
 
-def _shown(cells: Sequence[Cell]) -> list[str]:
-    """One column's cells, with the same decimals throughout."""
-    places = words.decimals(cell for cell in cells if isinstance(cell, float))
+def _shown(cells: Sequence[Cell], unit: str) -> list[str]:
+    """One column's cells, with the same decimals throughout, and none that is always zero."""
+    floats = [cell for cell in cells if isinstance(cell, float)]
+    places = HOUR_DECIMALS if unit == "h" else words.decimals(floats)
+    while unit != "h" and places and all(round(cell, places - 1) == cell for cell in floats):
+        places -= 1
 
     def shown(cell: Cell) -> str:
         if isinstance(cell, bool):

@@ -37,6 +37,11 @@ def titled(text: str, unit: str) -> str:
     return f"{text} ({unit})" if unit else text
 
 
+def channel_title(name: str, unit: str) -> str:
+    """A header that ends in brackets, or in its unit, has it already."""
+    return titled(name, "" if name.endswith((")", "]", f" {unit}")) else unit)
+
+
 def error_unit(unit: str) -> str:
     """A difference between two percentages is in points."""
     return "points" if unit == "%" else unit

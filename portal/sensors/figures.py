@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from analytics.results import charts, palette
-from analytics.results.result import Chart, Figure
+from analytics.results import charts
+from analytics.results.result import Figure
+from analytics.results.words import channel_title, titled
 from portal.sensors.models import Score, SensorVersion
 from portal.sensors.watch import Watch
 
@@ -33,8 +34,10 @@ def error_figure(scores: Sequence[Score], active: SensorVersion) -> Figure | Non
         name: [days[date]["mae"] if date in days else np.nan for date in dates]
         for name, days in series.items()
     }
-    chart = charts.bars(dates, errors, "Day", _titled("Mean error", active.error_unit))
-    _add_level(chart, active.mae, f"Version {active.number} when it was built")
+    chart = charts.in_sequence(
+        charts.bars(dates, errors, "Day", titled("Mean error", active.error_unit))
+    )
+    charts.add_level(chart, active.mae, f"Version {active.number} when it was built")
     if len(dates) < 8:
         chart.layout["bargap"] = 1 - len(dates) / 10
     chart.layout["showlegend"] = True
@@ -46,7 +49,7 @@ def live_figures(watch: Watch) -> dict[str, Figure]:
     sensor, estimates = watch.sensor, watch.estimates
     series = {"Gauge": watch.gauge, "Sensor": estimates.estimate}
     band = ("90% interval", estimates.lower, estimates.upper)
-    title = _titled(sensor.target, sensor.unit)
+    title = channel_title(sensor.target, sensor.unit)
     chart = charts.time_lines(watch.clock, watch.time, series, title, band=band)
     figures = {"gauge": Figure(title="Gauge against sensor", chart=chart)}
     if np.isfinite(watch.velocity).any():
@@ -54,17 +57,6 @@ def live_figures(watch: Watch) -> dict[str, Figure]:
         chart = charts.time_lines(watch.clock, watch.time, flow, "Flow velocity (m/s)")
         chart.layout["height"] = 240
         if watch.deposit:
-            _add_level(chart, watch.deposit, "Deposit velocity")
+            charts.add_level(chart, watch.deposit, "Deposit velocity")
         figures["flow"] = Figure(title="Flow velocity", chart=chart)
     return figures
-
-
-def _titled(name: str, unit: str) -> str:
-    return name if unit in name else f"{name} ({unit})"
-
-
-def _add_level(chart: Chart, level: float, text: str) -> None:
-    line = {"color": palette.VERMILION, "width": 1.5, "dash": "dash"}
-    across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
-    chart.layout["shapes"] = [across | {"line": line, "name": text, "showlegend": True}]
-    chart.layout["yaxis"]["autorangeoptions"] = {"include": [0.95 * level, 1.05 * level]}

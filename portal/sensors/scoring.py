@@ -112,12 +112,8 @@ def _filled_table(sensor: "Sensor", log: Log, facts: Facts) -> tuple[pd.DataFram
         for fault in faults:
             reason[log.within([fault])] = f"gauge fault: {fault.code}"
         filled, logged = fill(sensor, log, facts, faults), log.values(channel.name)
-        values, lower, upper, estimated = (
-            filled.values,
-            filled.lower,
-            filled.upper,
-            filled.estimated,
-        )
+        values, estimated = filled.values, filled.estimated
+        lower, upper = filled.lower, filled.upper
     reason[log.within(log.excluded)] = "excluded"
     source = np.select([estimated, np.isfinite(values)], [ESTIMATED, MEASURED], "")
     columns = {

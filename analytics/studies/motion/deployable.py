@@ -12,7 +12,6 @@ from analytics.heave.record import Record, whole_steps
 from analytics.heave.sea import sea_state
 from analytics.logs.log import Log
 from analytics.results import charts
-from analytics.results.palette import GREY
 from analytics.results.result import Columns, Result
 from analytics.results.words import counted, duration, listed, number, quantity, titled
 from analytics.studies.fit import Outcome
@@ -74,20 +73,12 @@ class DeployableReport:
 
     def _add_error_curve(self) -> None:
         held, columns = self.held, self.held.curve_columns()
-        curves = {name: held.rmse(name)[columns] for name in (self.best, HIGH_ORDER_AR, LAST_VALUE)}
+        curves = {name: held.rmse(name)[columns] for name in (LAST_VALUE, HIGH_ORDER_AR, self.best)}
         chart = charts.lines(
             held.seconds[columns], curves, "Horizon (s)", titled("RMSE", self.unit), markers=True
         )
-        limit = USEFUL_ERROR * held.motion
-        chart.layout["shapes"] = [
-            {
-                "type": "line",
-                "xref": "paper",
-                **{"x0": 0, "x1": 1, "y0": limit, "y1": limit},
-                "line": {"color": GREY, "dash": "dot", "width": 1.5},
-            }
-        ]
-        note = "Below the dotted line a forecast is useful: it explains over half of the variance."
+        charts.add_level(chart, USEFUL_ERROR * held.motion, "Limit of use")
+        note = "Below the dashed line a forecast is useful: it explains over half of the variance."
         self.result.add_figure("error_by_horizon", "Error against horizon", chart, note)
 
     def _add_excerpt(self) -> None:

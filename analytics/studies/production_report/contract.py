@@ -62,7 +62,10 @@ def add_surveys(page: Page) -> None:
 def add_progress(page: Page) -> None:
     contract, total = page.options.contract_volume, page.total
     if not contract or math.isnan(total["volume_m3"]):
-        page.wants["Progress and a finish date"] = "The contract volume, and metered volumes."
+        page.wants["Progress and a finish date"] = (
+            "Metered volumes and the option contract_volume. In the portal, the project's "
+            "overview shows it over all logs."
+        )
         return
     done = page.options.dredged_before + total["volume_m3"]
     periods = page.days if len(page.days) >= FEWEST_DAYS else page.shifts

@@ -7,13 +7,13 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.gauge.faults import Fault, GaugeCheck
+from analytics.gauge.faults import GaugeCheck
 from analytics.gauge.reading import read_gauge
 from analytics.logs.channels.derive import derive
 from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
-from analytics.results.words import error_quantity
+from analytics.results.words import error_quantity, number
 
 if TYPE_CHECKING:
     from analytics.sensor.saved import Sensor
@@ -24,6 +24,8 @@ class Filling:
     density: Floats | None = None
     notes: list[str] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)
+    # In m³.
+    doubt: float | None = None
 
 
 def with_gauge_to_fill(log: Log, facts: Facts, model: bytes | None) -> Log:
@@ -36,56 +38,47 @@ def with_gauge_to_fill(log: Log, facts: Facts, model: bytes | None) -> Log:
 
 def fill_outages(log: Log, facts: Facts, check: GaugeCheck, model: bytes | None) -> Filling:
     """By the given sensor if it can, else by one fitted to the rest of this log."""
-    outages = [fault for fault in check.faults if fault.is_outage]
-    if not outages:
+    if not any(fault.is_outage for fault in check.faults):
         return Filling()
     # Most logs have no outage, and need not wait for these modules to load.
+    from analytics.sensor.filling import fill, with_errors_taken_off
     from analytics.sensor.quick import quick_sensor
     from analytics.sensor.saved import load_sensor
 
-    corrected = _corrected_log(log, facts, check)
+    log, outages = with_errors_taken_off(log, facts, check.faults)
+
+    def filling(sensor: "Sensor", name: str, is_given: bool) -> Filling:
+        if sensor.target.role not in GAUGE_ROLES:
+            raise InputError(
+                f'It estimates "{sensor.target.name}", which does not tell the density.'
+            )
+        if sensor.verdict == "no skill":
+            raise InputError("The other channels tell too little of the density.")
+        filled = fill(sensor, log, facts, outages, second_opinion=is_given)
+        density = np.where(filled.estimated, read_gauge(filled.log, facts).logged, np.nan)
+        inputs = [found.name for channel in sensor.inputs if (found := log.find(channel.name))]
+        return Filling(density, [*notes, _note(sensor, name, filled.doubt)], inputs, filled.doubt)
+
     notes: list[str] = []
     if model is not None:
         given = load_sensor(model)
         try:
-            return _fill(given, "the vessel's sensor", corrected, facts, outages, notes)
+            return filling(given, "the vessel's sensor", is_given=True)
         except InputError as reason:
             notes.append(f"The vessel's sensor could not fill the outages. {reason}")
     try:
-        fitted = quick_sensor(corrected, facts, outages)
-        return _fill(fitted, "a sensor fitted to this log", corrected, facts, outages, notes)
+        fitted = quick_sensor(log, facts, outages)
+        return filling(fitted, "a sensor fitted to this log", is_given=False)
     except InputError as reason:
         return Filling(notes=[*notes, f"No sensor could be fitted to fill the outages. {reason}"])
 
 
-def _fill(
-    sensor: "Sensor", name: str, log: Log, facts: Facts, outages: list[Fault], notes: list[str]
-) -> Filling:
-    from analytics.sensor.filling import fill
-
-    if sensor.target.role not in GAUGE_ROLES:
-        raise InputError(f'It estimates "{sensor.target.name}", which does not tell the density.')
-    if sensor.verdict == "no skill":
-        raise InputError("The other channels tell too little of the density.")
-    filled = fill(sensor, log, facts, outages)
-    density = np.where(filled.estimated, read_gauge(filled.log, facts).logged, np.nan)
+def _note(sensor: "Sensor", name: str, doubt: float | None) -> str:
     error = error_quantity(sensor.mae, sensor.target.unit)
-    note = (
+    margin = ""
+    if doubt is not None:
+        margin = f", good to about ±{number(doubt, 0)} m³ by its record while the gauge worked"
+    return (
         f"Outages were filled by {name}, which is rated {sensor.verdict} (mean error {error}). "
-        "Those cubic metres are estimates."
+        f"Those cubic metres are estimates{margin}."
     )
-    inputs = [found.name for channel in sensor.inputs if (found := log.find(channel.name))]
-    return Filling(density, [*notes, note], inputs)
-
-
-def _corrected_log(log: Log, facts: Facts, check: GaugeCheck) -> Log:
-    """With offsets and drifts taken out, so that the sensor has all the more to learn from."""
-    from analytics.sensor.agreement import Mixture
-
-    wrong = np.abs(check.gauge.density - check.corrected) > 0
-    mixture = Mixture.of(log, facts) if wrong.any() else None
-    for channel in map(log.with_role, GAUGE_ROLES):
-        if mixture and channel and not channel.computed_from:
-            right = mixture.values(channel, check.corrected)
-            log = log.with_channel(channel, np.where(wrong, right, log.values(channel.name)))
-    return derive(log, facts)

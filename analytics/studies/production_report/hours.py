@@ -1,5 +1,7 @@
 """Where every hour went, and the reasons for the delays."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from analytics.production.delays import UNEXPLAINED, list_delays
 from analytics.production.ledger import STATE_HOURS
 from analytics.production.states import SWING_ROLES
 from analytics.results import charts
+from analytics.results.result import Result
 from analytics.results.words import counted, duration, listed
 from analytics.studies.production_report.options import parse_entries
 from analytics.studies.production_report.page import Page
@@ -18,28 +21,37 @@ USES |= {"excluded_h": "Ruled out", "unlogged_h": "Unlogged"}
 
 def add_hours(page: Page) -> None:
     total, result = page.total, page.result
-    uses = {key: name for key, name in USES.items() if total[key] or key != "excluded_h"}
-    shares = {key: 100 * total[key] / total["hours"] for key in uses}
-    told = [f"{uses[key].lower()} {share:.0f}%" for key, share in shares.items() if share >= 0.5]
+    shares = _shares(total)
+    told = [f"{USES[key].lower()} {share:.0f}%" for key, share in shares.items() if share >= 0.5]
     page.say(f"From the log's first row to its last, the time went to: {listed(told)}.")
     result.add_headline("dredging_hours", total["dredging_h"], "Dredging time", "h")
     table = page.shifts if len(page.days) <= 14 else page.days
     per = "shift" if table is page.shifts else "day"
-    series = {name: table[key] for key, name in uses.items()}
+    series = {USES[key]: table[key] for key in shares}
     chart = charts.bars(list(table["period"]), series, f"Start of the {per}", "Hours", stacked=True)
     result.add_figure("time", f"Where each {per}'s hours went", chart)
-    result.add_table(
-        "time",
-        "Every hour of the log",
-        {"use": "Use", "hours": ("Time", "h"), "share": ("Share", "%")},
-        [{"use": name, "hours": total[key], "share": shares[key]} for key, name in uses.items()],
-        "Dredging includes stepping. Shifting anchors is pumping water, or stopped.",
-    )
+    add_uses(result, "Every hour of the log", total)
     if not any(map(page.log.with_role, SWING_ROLES)):
         page.wants["Pauses timed without the gauge"] = "A channel of swing speed, angle or heading."
     if not page.log.with_role("carriage_travel"):
         page.wants["Spud changes told from other short pauses"] = "A channel of carriage travel."
     _add_delays(page)
+
+
+def add_uses(result: Result, title: str, total: Mapping[str, float]) -> None:
+    shares = _shares(total)
+    result.add_table(
+        "time",
+        title,
+        {"use": "Use", "hours": ("Time", "h"), "share": ("Share", "%")},
+        [{"use": USES[key], "hours": total[key], "share": shares[key]} for key in shares],
+        "Dredging includes stepping. Shifting anchors is pumping water, or stopped.",
+    )
+
+
+def _shares(total: Mapping[str, float]) -> dict[str, float]:
+    whole = sum(total[key] for key in USES)
+    return {key: 100 * total[key] / whole for key in USES if total[key] or key != "excluded_h"}
 
 
 def _add_delays(page: Page) -> None:

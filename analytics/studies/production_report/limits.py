@@ -116,7 +116,7 @@ def _limits(page: Page) -> list[Limit]:
     deposit = None
     if given.grain_size and facts.pipe_diameter:
         deposit = deposit_velocity(facts.pipe_diameter, given.grain_size, facts.water_density)
-    own = "the vessel's limit"
+    own = "its limit, among the vessel's facts or as an option"
     soil = "the grain size and the pipe diameter"
     return [
         Limit("Cutter power", "kW", ("cutter_power",), given.max_cutter_power, own),

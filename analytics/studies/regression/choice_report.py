@@ -36,7 +36,9 @@ def add_components(result: Result, choice: Choice) -> None:
         line=cumulative,
     )
     note = f"The first {choice.components} of {len(choice.variance_shares)} reach the threshold."
-    result.add_figure("variance", "Variance contribution", chart, note, half=True)
+    result.add_figure(
+        "variance", "Variance contribution", charts.in_sequence(chart), note, half=True
+    )
     *scores, target = choice.scores
     if len(scores) == 2:
         titles = (f"PC{n + 1} ({shares[n]:.0f}% of the variance)" for n in (0, 1))

@@ -6,17 +6,14 @@ import numpy as np
 
 from analytics.results import charts
 from analytics.results.result import Chart, Result
-from analytics.results.words import error_unit, titled
+from analytics.results.words import channel_title, error_unit, titled
 from analytics.studies.regression.trial import Evaluation
 
 LOSS_NOTE = "Losses are in standard deviations of the target."
 
 
 def target_title(result: Result) -> str:
-    """A header that ends in brackets, or in its unit, has it already."""
-    return titled(
-        result.target, "" if result.target.endswith((")", "]", f" {result.unit}")) else result.unit
-    )
+    return channel_title(result.target, result.unit)
 
 
 def error_title(result: Result, text: str) -> str:

@@ -106,3 +106,25 @@ def test_spans_are_in_the_unit_that_reads_best():
     assert words.span(SECONDS, 14 * 3600) == "14 hours"
     assert words.span(SECONDS, 600) == "10 minutes"
     assert words.span(Clock(kind="rows"), 3000) == "3,000 rows"
+
+
+@pytest.mark.parametrize(
+    ("unit", "cells", "shown"),
+    [
+        ("s", [24.0, 8.0], ["24", "8"]),
+        ("", [0.103, 0.005, 0.012], ["0.103", "0.005", "0.012"]),
+        ("m", [0.5, 0.12345], ["0.500", "0.123"]),
+        ("h", [0.1314, 0.0], ["0.13", "0.00"]),
+        ("%", [None], ["–"]),
+    ],
+)
+def test_a_column_has_the_decimals_that_it_needs_and_hours_always_two(unit, cells, shown):
+    result = Result(title="A study")
+    result.add_table("one", "One", {"x": ("X", unit)}, [{"x": cell} for cell in cells])
+    assert re.findall(r'<td class="number">(.*?)</td>', result_html(result)) == shown
+
+
+def test_a_month_of_bars_gets_a_few_short_labels():
+    days = [f"2026-03-{day:02}" for day in range(1, 32)]
+    axis = charts.in_sequence(charts.bars(days, {"Volume": range(31)}, "", "")).layout["xaxis"]
+    assert (axis["dtick"], axis["labelalias"]["2026-03-05"]) == (4, "5 Mar")
