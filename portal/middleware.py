@@ -7,6 +7,7 @@ from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render, resolve_url
 from django.utils.cache import patch_cache_control
+from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRefresh
 
 from analytics.errors import InputError
@@ -33,4 +34,6 @@ class PageMiddleware:
             return None
         if "text/html" not in request.headers.get("Accept", "text/html"):
             return HttpResponse(str(error), "text/plain; charset=utf-8", status=400)
-        return render(request, "400.html", {"reason": str(error)}, status=400)
+        back = request.headers.get("Referer", "")
+        own = url_has_allowed_host_and_scheme(back, {request.get_host()})
+        return render(request, "400.html", {"reason": str(error), "back": own and back}, status=400)

@@ -28,6 +28,8 @@ DESCRIPTION = f"""
 Make a token on a project's **API** tab, and send it as a bearer token. It opens that
 one project, and can do no more than its maker may. A token may make
 {settings.API_REQUESTS_PER_MINUTE:,} requests a minute. Every refusal is JSON with a "detail".
+
+## Routes
 """
 
 
@@ -56,7 +58,7 @@ api = Api(
     urls_namespace="api",
     auth=ProjectToken(),
     parser=StorableJson(),
-    docs=Docs({"validatorUrl": None, "defaultModelsExpandDepth": 0}),
+    docs=Docs({"validatorUrl": None, "defaultModelsExpandDepth": 0, "deepLinking": False}),
 )
 for module in (vessels, logs, files, jobs, production, studies, sensors, live, reports):
     api.add_router("", module.router)

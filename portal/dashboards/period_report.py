@@ -15,7 +15,7 @@ from analytics.results import charts
 from analytics.results.document import Part, Source, TextPart, copy_parts
 from analytics.results.result import Result
 from analytics.results.words import counted, number
-from analytics.studies.production_report.hours import USES
+from analytics.studies.production_report.hours import add_uses
 from analytics.studies.production_report.volumes import KINDS, VOLUME_COLUMNS, made_up_of
 from portal.dashboards.models import DelayNote, Logbook
 from portal.reports.drafting import source_of_run
@@ -46,8 +46,8 @@ class Days:
     def __str__(self) -> str:
         return f"on {self.first}" if self.single else f"from {self.first} to {self.last}"
 
-    def __contains__(self, day: str) -> bool:
-        return str(self.first) <= day <= str(self.last)
+    def __contains__(self, day: object) -> bool:
+        return str(self.first) <= str(day) <= str(self.last)
 
     @property
     def single(self) -> bool:
@@ -123,8 +123,7 @@ def _vessel_result(book: Logbook, hours: pd.DataFrame, total: Totals, days: Days
     rows.append(total | {"period": "Total"})
     result.add_table("volumes", f"Volume per {per}", columns, rows, note)
 
-    uses = [{"use": use, "hours": total[key]} for key, use in USES.items() if total[key]]
-    result.add_table("time", "Where the hours went", {"use": "Use", "hours": ("Time", "h")}, uses)
+    add_uses(result, "Where the hours went", total)
     _add_troubles(result, book, days)
     return result
 
@@ -134,7 +133,7 @@ def _add_chart(result: Result, table: pd.DataFrame, per: str) -> None:
         chart = charts.bars(
             list(table["period"]), series, per.capitalize(), "Volume (m³)", stacked=True
         )
-        result.add_figure("volume", f"Volume per {per}", chart)
+        result.add_figure("volume", f"Volume per {per}", charts.in_sequence(chart))
 
 
 def _shifts(hours: pd.DataFrame, day: date, starts: list[str]) -> list[Totals]:

@@ -14,10 +14,10 @@ from analytics.results.words import counted, listed, number
 from analytics.studies.production_report.contract import finish_dates, progress_sentence
 from analytics.studies.production_report.hours import USES
 from analytics.studies.production_report.volumes import KINDS, made_up_of
-from portal.dashboards.standing import Standing
+from portal.dashboards.standing import Standing, dredging_share
 
 FEWEST_BARS, MOST_BARS = 7, 60
-MOST_EMPTY_BARS = 3
+LONGEST_PAUSE = 3
 FORECASTS = {
     "finish": ("Likely", palette.BLUE, "dash"),
     "soonest": ("Soonest", palette.GREY, "dot"),
@@ -39,8 +39,7 @@ def progress_result(vessels: Sequence[Standing], contract: float | None = None) 
     )
     result.add_headline("volume", total["volume_m3"], "Volume so far", "m³")
     result.add_headline("last_day", last["volume_m3"], f"On {days.index[-1]}", "m³")
-    share = 100 * total["dredging_h"] / total["logged_h"]
-    result.add_headline("dredging", share, "Logged time spent dredging", "%")
+    result.add_headline("dredging", dredging_share(total), "Logged time spent dredging", "%")
     if total["corrected_m3"] + total["filled_m3"] >= 1:
         result.findings.append(made_up_of(dict(total)))
     if total["unmetered_h"] >= 0.1:
@@ -70,9 +69,9 @@ def _all_days(vessels: Sequence[Standing]) -> pd.DataFrame:
 
 
 def _without_long_pauses(days: pd.DataFrame) -> pd.DataFrame:
-    """A pause keeps its first few days, so that a lay-up does not push the work off the chart."""
+    """A pause keeps its first few days, so that a lay-up is not charted, or foreseen again."""
     logged = days["logged_h"] > 0
-    return days[logged.groupby(logged.cumsum()).cumcount() <= MOST_EMPTY_BARS]
+    return days[logged.groupby(logged.cumsum()).cumcount() <= LONGEST_PAUSE]
 
 
 def _add_volume_chart(result: Result, days: pd.DataFrame, vessels: Sequence[Standing]) -> None:
@@ -97,7 +96,7 @@ def _add_hours_chart(result: Result, days: pd.DataFrame) -> None:
 
 
 def _daily_bars(days: pd.DataFrame, series: charts.Series, title: str) -> Chart:
-    chart = charts.bars(list(days.index), series, "Day", title, stacked=True)
+    chart = charts.in_sequence(charts.bars(list(days.index), series, "Day", title, stacked=True))
     # Room for a week, so that the first days do not fill the chart with one block.
     chart.layout["xaxis"]["range"] = [-0.5, max(len(days), FEWEST_BARS) - 0.5]
     return chart
@@ -108,13 +107,13 @@ def _add_contract(result: Result, days: pd.DataFrame, contract: float) -> None:
     result.add_headline("progress", 100 * done / contract, "Of the contract", "%")
     # The first and the last day were only begun, so their other hours are not missing.
     ends = days["covered_h"].iloc[[0, -1][: len(days)]].fillna(0)
-    elapsed = 24 * (len(days) - len(ends)) + ends.sum()
+    elapsed = 24 * (len(_without_long_pauses(days)) - len(ends)) + ends.sum()
     ahead = outlook(days["volume_m3"], days["covered_h"].fillna(0), elapsed, contract - done)
     last = date.fromisoformat(days.index[-1])
     finishes = finish_dates(ahead, lambda left: str(last + timedelta(math.ceil(left))))
     result.findings[0] += f" {progress_sentence(done, contract, ahead, finishes)}"
     note = (
-        "The range is an 80% interval from how the daily pace has varied."
+        "The range is an 80% interval from how the daily pace has varied. It foresees no lay-up."
         if "latest" in finishes
         else "A range needs two metered days."
     )

@@ -54,7 +54,7 @@ class Standing:
             "volume": total["volume_m3"],
             "last_day": self.days["period"].iloc[-1],
             "last_volume": self.days["volume_m3"].iloc[-1],
-            "dredging_share": 100 * total["dredging_h"] / total["logged_h"],
+            "dredging_share": dredging_share(total),
         }
 
     @property
@@ -86,6 +86,10 @@ class Standing:
         worst = min(versions, key=lambda version: version.usable_share)
         tone = "good" if worst.usable_share >= GOOD_DATA else "warn"
         return Health(tone, f"{worst.usable_percent} usable")
+
+
+def dredging_share(total: "pd.Series[float]") -> float:
+    return float(100 * total["dredging_h"] / total["logged_h"])
 
 
 def standings(assignments: QuerySet[Assignment]) -> list[Standing]:

@@ -17,10 +17,20 @@ from portal.files import read, remove_folder_with
 from portal.jobs.models import Job
 from portal.projects.models import Deletable, Project
 
+LONG_OPTIONS = ("surveys", "delay_notes")
+
 
 class RunQuerySet(models.QuerySet["Run"]):
     def for_list(self) -> "RunQuerySet":
         return self.select_related("job", "created_by", "dataset__assignment__vessel")
+
+    def without_replaced(self) -> "RunQuerySet":
+        """Of the automatic runs of a study on a log, only the newest."""
+        alike = {name: models.OuterRef(name) for name in ("dataset", "kind")}
+        newer = Run.objects.filter(
+            **alike, created_by=None, deleted_at=None, pk__gt=models.OuterRef("pk")
+        )
+        return self.filter(models.Q(created_by__isnull=False) | ~models.Exists(newer))
 
     def finished(self) -> "RunQuerySet":
         return self.filter(job__state=Job.State.DONE)
@@ -117,7 +127,9 @@ class Run(Deletable):
     def choices(self) -> str:
         """What sets this run apart from one with the defaults, beyond its target and protocol."""
         shown = [
-            f"{name.replace('_', ' ')} {option_text(value, most=2)}"
+            f"with {name.replace('_', ' ')}"
+            if name in LONG_OPTIONS
+            else f"{name.replace('_', ' ')} {option_text(value, most=2)}"
             for name, value in sorted(self.options.items())
             if name not in ("target", "protocol") and value not in (None, "", [])
         ]

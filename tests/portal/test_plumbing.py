@@ -1,7 +1,9 @@
 import json
 import logging
 
+import pytest
 from django.core.management import call_command
+from django.urls import reverse
 
 from portal import files
 from portal.log_format import JsonFormatter
@@ -30,3 +32,10 @@ def test_a_store_that_is_not_a_folder_still_gives_workers_a_path(settings):
 def test_a_download_name_cannot_break_out_of_its_header():
     header = files.download(b"", '../产量"\r\nSet-Cookie: x.csv')["Content-Disposition"]
     assert header == "attachment; filename*=utf-8''.._%E4%BA%A7%E9%87%8F___Set-Cookie_%20x.csv"
+
+
+@pytest.mark.parametrize(("host", "offered"), [("testserver", True), ("elsewhere.example", False)])
+def test_a_refusal_leads_back_to_the_portals_own_page_only(project, viewer, host, offered):
+    address = reverse("studies:compare", args=[project.pk])
+    page = viewer.get(address, headers={"Referer": f"http://{host}/fleet/"}).text
+    assert (f'href="http://{host}/fleet/">Go back' in page) == offered

@@ -105,7 +105,13 @@ def _project_row(shown: Project, vessels: Sequence[Standing]) -> dict[str, Any]:
     volumes = [v.figures["volume"] for v in vessels if v.figures.get("volume", -1) >= 0]
     volume = sum(volumes) if volumes else None
     share = 100 * volume / shown.contract_volume if volume and shown.contract_volume else None
-    return {"project": shown, "vessels": len(vessels), "volume": volume, "share": share}
+    return {
+        "project": shown,
+        "vessels": len(vessels),
+        "volume": volume,
+        "share": share,
+        "simulated": any(standing.book.simulated for standing in vessels),
+    }
 
 
 def _comparable(runs: QuerySet[Run]) -> list[list[Run]]:

@@ -38,7 +38,7 @@ def day_report(request: Request, pk: int) -> HttpResponse:
     vessels = visible(request.user, Assignment).filter(project=project).select_related("vessel")
     books = logbooks_of(list(vessels.order_by("vessel__name")))
     last = max((book.last_hour[:10] for book in books), default="")
-    form = PeriodForm(request.POST or None, initial={"day": last})
+    form = PeriodForm(request.POST or None, initial={"day": request.GET.get("day", last)})
     if form.is_valid():
         try:
             days = Days.of(**form.cleaned_data)

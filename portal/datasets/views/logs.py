@@ -12,7 +12,6 @@ from portal.datasets.logs import refresh, relabel
 from portal.datasets.models import Dataset, FileState, LogVersion
 from portal.datasets.versions import is_stale
 from portal.datasets.views.pages import log_page
-from portal.jobs.models import State
 from portal.projects.access import project_page, reach, visible
 from portal.projects.activity import discard
 from portal.projects.models import Role
@@ -26,7 +25,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     files = dataset.files.select_related("uploaded_by").defer("report").order_by("-pk")
     page = Paginator(files, FILES_PER_PAGE).get_page(request.GET.get("page"))
     live = files.filter(deleted_at=None)
-    runs = visible(request.user, Run.objects.for_list()).filter(dataset=dataset)
+    runs = visible(request.user, Run.objects.for_list().without_replaced()).filter(dataset=dataset)
     context = {
         "answer": dataset.current and _in_a_sentence(dataset.current),
         "page": page,
@@ -34,8 +33,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "unfinished": live.filter(state=FileState.RECEIVING)[:FILES_PER_PAGE],
         "stale": not dataset.job and is_stale(dataset),
         "newest": live.filter(state=FileState.READ).first(),
-        # An automatic run is cancelled when the next file overtakes it.
-        "runs": runs.exclude(created_by=None, job__state=State.CANCELLED)[:10],
+        "runs": runs[:10],
         "file_limit": size_text(settings.MAX_FILE_BYTES),
     }
     return log_page(request, dataset, "detail", context)

@@ -164,5 +164,5 @@ def _place_of(item: Item) -> str:
 
 
 def _finished_runs(request: Request, project: Project) -> QuerySet[Run]:
-    runs = visible(request.user, Run.objects.finished().for_list())
+    runs = visible(request.user, Run.objects.finished().for_list().without_replaced())
     return runs.filter(dataset__assignment__project=project)

@@ -15,7 +15,7 @@ from portal.accounts.requests import Request
 from portal.projects.access import project_page, reach, visible
 from portal.projects.models import Assignment, Project
 from portal.studies.comparison import compare
-from portal.studies.models import Run
+from portal.studies.models import Run, RunQuerySet
 from portal.studies.views.results import table_download
 
 PAGE_ROWS = 50
@@ -33,15 +33,16 @@ COLUMNS = {
 }
 
 
-def _runs_of(request: Request, project: Project) -> QuerySet[Run]:
-    return visible(request.user, Run.objects.for_list()).filter(
-        dataset__assignment__project=project
-    )
+def _runs_of(request: Request, project: Project, runs: RunQuerySet) -> QuerySet[Run]:
+    return visible(request.user, runs).filter(dataset__assignment__project=project)
 
 
 def runs(request: Request, pk: int) -> HttpResponse:
     project = reach(request.user, Project, pk)
-    found = _runs_of(request, project)
+    every = Run.objects.for_list()
+    found = _runs_of(
+        request, project, every if "replaced" in request.GET else every.without_replaced()
+    )
     kinds = found.order_by("title").values_list("kind", "title").distinct()
     vessels = visible(request.user, Assignment).filter(project=project).select_related("vessel")
     if (kind := request.GET.get("kind")) in STUDIES:
@@ -92,7 +93,7 @@ def _chosen(request: Request, project: Project) -> list[Run]:
         re.fullmatch(r"\d{1,15}", pk) for pk in asked
     ):
         raise InputError(f"Tick from 2 to {MOST_COMPARED} runs to compare them.")
-    chosen = list(_runs_of(request, project).filter(pk__in=asked).order_by("pk"))
+    chosen = list(_runs_of(request, project, Run.objects.for_list().filter(pk__in=asked)))[::-1]
     if len(chosen) < len(asked):
         raise Http404
     return chosen

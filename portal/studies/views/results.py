@@ -43,6 +43,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "result": mark_safe(html),
         "downloads": {name: PURPOSES.get(name, "") for name in [*MADE_ON_DEMAND, *run.files]},
         "has_channels": bool(result.inputs) and "inputs" not in run.study.unused,
+        "in_use": run.dataset.assignment.sensors.filter(run=run, active=True).exists(),
         "has_protocols": "protocol" not in run.study.unused,
     }
     return project_page(request, run.project, "studies/result.html", context)

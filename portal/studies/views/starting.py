@@ -97,7 +97,8 @@ def _options_page(
     extras = AttachmentsForm(posted, request.FILES or None, request.user, study, dataset, source)
     if options.is_valid() and extras.is_valid():
         try:
-            attached = extras.test_version(), extras.model()
+            earlier = source.earlier_versions() if source else []
+            attached = extras.test_version(), extras.model(), earlier
             return redirect(start_run(version, study.kind, options.given, request.user, *attached))
         except InputError as error:
             options.add_error(None, str(error))

@@ -8,40 +8,31 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from analytics.logs.simulator import GaugeFault, simulate, write_csv
+from analytics.logs.simulator import GaugeFault, simulate
 from portal.dashboards.automatic import automatic_runs, remove_replaced, study_vessel
 from portal.dashboards.progress import progress_result
 from portal.dashboards.standing import standings
-from portal.datasets.logs import create_log, refresh
+from portal.datasets.logs import create_log
 from portal.datasets.models import Dataset
-from portal.datasets.uploads import add_file
 from portal.jobs.models import Job
 from portal.projects.activity import discard
 from portal.projects.models import Assignment, Vessel
 from portal.reports.models import Report
 from portal.studies.models import Run
 from portal.studies.runs import start_run
+from tests.portal import gauged
 
 DAY_ONE = simulate(hours=6, seed=3, gaps=False, start="2026-06-01")
 DAY_TWO = simulate(hours=6, seed=4, vessel=3, gaps=False, start="2026-06-02")
 
 
 @pytest.fixture
-def upload(assignment, editor, work_off, tmp_path):
-    assignment.vessel.pipe_diameter = DAY_ONE.facts.pipe_diameter
-    assignment.vessel.save()
-    project = assignment.project
-    project.water_density = DAY_ONE.facts.water_density
-    project.soil_density = DAY_ONE.facts.soil_density
-    project.contract_volume = 1_000_000
-    project.save()
+def upload(assignment, work_off):
+    assignment.project.contract_volume = 1_000_000
+    gauged.with_true_facts(assignment, DAY_ONE.facts)
 
     def upload(simulation, dataset=None):
-        write_csv(simulation, tmp_path / "log.csv")
-        dataset = dataset or create_log(assignment, "Log", editor.user, simulated=True)
-        with (tmp_path / "log.csv").open("rb") as stream:
-            add_file(dataset, "log.csv", stream, editor.user)
-        refresh(dataset, editor.user)
+        dataset = gauged.upload(assignment, simulation, dataset)
         work_off()
         return Dataset.objects.get(pk=dataset.pk)
 
@@ -158,10 +149,12 @@ def test_a_weeks_report_accounts_for_every_cubic_metre_and_hour_of_its_logs(
     assert parts[1].findings[2] == "Nothing is counted for 156.0 hours that were unlogged."
 
 
-def test_a_long_pause_does_not_push_earlier_work_off_the_chart(upload):
+def test_a_long_pause_neither_pushes_work_off_the_chart_nor_the_finish_years_ahead(upload):
     upload(simulate(hours=2, seed=4, vessel=3, start="2026-12-01"), upload(DAY_ONE))
-    chart = progress_result(standings(Assignment.objects.all())).figures["volume"].chart
-    assert chart.data[0]["x"] == [*(f"2026-06-0{day}" for day in (1, 2, 3, 4)), "2026-12-01"]
+    result = progress_result(standings(Assignment.objects.all()), contract=100_000)
+    days = result.figures["volume"].chart.data[0]["x"]
+    assert days == [*(f"2026-06-0{day}" for day in (1, 2, 3, 4)), "2026-12-01"]
+    assert re.search(r"likely 2026-12-\d\d to (2026-12|2027-0[1-4])", result.findings[0])
 
 
 def test_a_replaced_automatic_run_is_kept_for_thirty_days(upload):
@@ -246,3 +239,12 @@ def test_a_log_whose_study_was_stopped_is_named_and_later_studied_again(
     study_vessel(assignment)
     work_off()
     assert shown_volume(viewer, assignment) == whole
+
+
+def test_the_list_of_runs_leaves_out_replaced_ones_unless_asked(upload, viewer, editor, work_off):
+    dataset = upload(DAY_ONE)
+    by_hand = start_run(dataset.current, "production", {}, editor.user)
+    upload(DAY_TWO, dataset)
+    address = reverse("studies:list", args=[dataset.project.pk])
+    assert set(viewer.get(address).context["runs"]) == {by_hand, *automatic_runs()[:2]}
+    assert len(viewer.get(address, {"replaced": "on"}).context["runs"]) == 5
