@@ -6,8 +6,8 @@ from django.utils.module_loading import autodiscover_modules
 from portal.accounts.models import User
 from portal.jobs import running
 from portal.projects.models import Assignment, Membership, Project, Role, Vessel
+from tests.portal.gauged import add_simulated_log
 from tests.portal.live import LivePortal, watched_page
-from tests.portal.simulated import add_simulated_log
 
 
 @pytest.fixture(autouse=True)

@@ -9,6 +9,7 @@ from django.test import Client
 from analytics.logs.simulator import GaugeFault, simulate, write_csv
 from analytics.sensor.quick import quick_sensor
 from portal.api.tokens import issue
+from portal.datasets.building import build_version
 from portal.datasets.logs import create_log, refresh
 from portal.datasets.uploads import add_file
 from portal.files import scratch_folder
@@ -39,8 +40,8 @@ def csv_of(simulation):
         return (folder / "day.csv").read_bytes()
 
 
-def with_true_facts(assignment):
-    facts, project = day(1).facts, assignment.project
+def with_true_facts(assignment, facts=None):
+    facts, project = facts or day(1).facts, assignment.project
     assignment.vessel.pipe_diameter = facts.pipe_diameter
     assignment.vessel.save()
     project.water_density, project.soil_density = facts.water_density, facts.soil_density
@@ -58,6 +59,15 @@ def upload(assignment, simulation, dataset=None):
     dataset = dataset or create_log(assignment, "Log", None, simulated=True)
     add_file(dataset, "day.csv", io.BytesIO(csv_of(simulation)), None)
     refresh(dataset, None)
+    return dataset
+
+
+def add_simulated_log(assignment):
+    """Two hours, read at once and with no job."""
+    dataset = create_log(assignment, "Day 1", None, simulated=True)
+    add_file(dataset, "day.csv", io.BytesIO(csv_of(simulate(2))), None)
+    build_version(dataset)
+    dataset.refresh_from_db()
     return dataset
 
 

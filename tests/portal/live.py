@@ -150,6 +150,17 @@ def follow(page, name):
     page.get_by_role("link", name=name).first.click()
 
 
+def begin_upload(page, project="North Channel"):
+    """From the list of projects, through a new project and vessel, to the page of uploads."""
+    follow(page, "New project")
+    page.get_by_label("Name").fill(project)
+    press(page, "Create the project")
+    page.get_by_label("Name").fill("Heron")
+    page.get_by_label("Pipe diameter").fill("0.8")
+    press(page, "Add the vessel")
+    follow(page, "Upload a log")
+
+
 def charts_drawn(page):
     """Waits for every chart of a result, and returns how many have marks in them."""
     page.wait_for_function(

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from analytics.logs.simulator import simulate, write_csv
-from tests.portal.live import PASSWORD, charts_drawn, follow, press
+from tests.portal.live import PASSWORD, begin_upload, charts_drawn, follow, press
 
 
 def test_an_engineer_signs_in_uploads_trains_and_reads_the_charts(portal, page, tmp_path):
@@ -17,13 +17,7 @@ def test_an_engineer_signs_in_uploads_trains_and_reads_the_charts(portal, page, 
     page.get_by_label("Password").fill(PASSWORD)
     press(page, "Sign in")
 
-    follow(page, "New project")
-    page.get_by_label("Name").fill("North Channel")
-    press(page, "Create the project")
-    page.get_by_label("Name").fill("Heron")
-    page.get_by_label("Pipe diameter").fill("0.8")
-    press(page, "Add the vessel")
-    follow(page, "Upload a log")
+    begin_upload(page)
     page.locator("input[type=file]").set_input_files(tmp_path / "day.csv")
     follow(page, "Run a study")
     follow(page, re.compile("^PCA-LSTM"))

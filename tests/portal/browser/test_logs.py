@@ -1,8 +1,9 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 
-from tests.portal.live import LivePortal, follow
+from tests.portal.live import LivePortal, begin_upload, follow
 
 CHUNK = 20_000
 
@@ -26,16 +27,6 @@ def file(tmp_path):
     return tmp_path / "day.csv"
 
 
-def open_upload_page(portal, page):
-    portal.sign_up(page)
-    page.get_by_role("link", name="New project").first.click()
-    for form, name in (("projects", "North Channel"), ("vessels", "Heron")):
-        page.wait_for_url(f"**/{form}/new/")
-        page.get_by_label("Name", exact=True).fill(name)
-        page.keyboard.press("Enter")
-    page.get_by_role("link", name="Upload a log").first.click()
-
-
 def drag(page, start, end):
     """Across the first panel, between two shares of its width."""
     panel = page.locator("#lines .nsewdrag").first
@@ -49,9 +40,8 @@ def drag(page, start, end):
 
 
 def test_an_upload_survives_a_dropped_link_and_a_reload_and_can_be_explored(portal, page, file):
-    from playwright.sync_api import expect
-
-    open_upload_page(portal, page)
+    portal.sign_up(page)
+    begin_upload(page)
     offsets = []
 
     def poor_link(route):
@@ -113,7 +103,8 @@ def test_tomorrows_file_joins_a_simulated_log_from_the_vessels_page(portal, page
     for day in (4, 5):
         rows = (f"2026-03-0{day} 06:00:{second:02},{second}\n" for second in range(30))
         (tmp_path / f"{day}.csv").write_text("Time,Level\n" + "".join(rows))
-    open_upload_page(portal, page)
+    portal.sign_up(page)
+    begin_upload(page)
     page.get_by_label("Simulated data").check()
     page.locator("input[type=file]").set_input_files(tmp_path / "4.csv")
     page.get_by_text("30 rows of 1 channel").wait_for()

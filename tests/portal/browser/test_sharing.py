@@ -3,18 +3,13 @@ import subprocess
 from playwright.sync_api import expect
 
 from analytics.logs.simulator import simulate, write_csv
-from tests.portal.live import follow, press, program
+from tests.portal.live import begin_upload, follow, press, program
 
 
 def test_a_days_report_goes_from_an_upload_to_a_client_until_it_is_revoked(portal, page, tmp_path):
     write_csv(simulate(hours=3), tmp_path / "day.csv")
     portal.sign_up(page)
-    follow(page, "New project")
-    page.get_by_label("Name").fill("北槽航道")
-    press(page, "Create the project")
-    page.get_by_label("Name").fill("Heron")
-    press(page, "Add the vessel")
-    follow(page, "Upload a log")
+    begin_upload(page, "北槽航道")
     page.locator("input[type=file]").set_input_files(tmp_path / "day.csv")
     expect(page.get_by_role("link", name="Run a study").first).to_be_visible()
 

@@ -13,7 +13,7 @@ from portal.quota import result_bytes
 from portal.studies.models import Run
 from portal.studies.runs import start_run
 from portal.studies.signals import run_finished
-from tests.portal.simulated import add_simulated_log
+from tests.portal.gauged import add_simulated_log
 
 
 def another_projects_log(assignment, member, role):
