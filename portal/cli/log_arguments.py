@@ -14,7 +14,7 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.logs.reading import Reading, ReadOptions, read_files
 from analytics.logs.store import open_log
-from portal.cli.progress_bar import progress_bar
+from portal.cli.progress_bar import progress_bar, step
 from portal.cli.terminal import warn
 
 CHANNEL_CORRECTIONS = {
@@ -47,7 +47,8 @@ def load_log(
     if problems[PROBLEMS_SHOWN:]:
         warn("`cutterhead read` lists the rest of what could not be used.")
     log = open_log(path)
-    return understand(log, channel_corrections(log, args), facts or Facts())
+    with step("Recognising the channels"):
+        return understand(log, channel_corrections(log, args), facts or Facts())
 
 
 def read_log(files: Sequence[Path], args: argparse.Namespace, out: Path) -> Reading:

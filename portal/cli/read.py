@@ -13,11 +13,12 @@ import pyarrow.csv
 
 from analytics.errors import InputError
 from analytics.logs import store
+from analytics.logs.ahead import map_ahead
 from analytics.logs.channels.evidence import Suggestion
 from analytics.logs.channels.understand import suggest
 from analytics.logs.log import Log
 from analytics.logs.reading.report import FileReading, Reading, shortened
-from analytics.results.tables import spreadsheet_text
+from analytics.progress import Progress
 from analytics.results.words import counted, duration, span
 from portal.cli.log_arguments import (
     add_log_arguments,
@@ -25,6 +26,7 @@ from portal.cli.log_arguments import (
     read_log,
     refuse_to_overwrite,
 )
+from portal.cli.progress_bar import progress_bar, step
 from portal.cli.terminal import say
 
 WIDEST_NAME = 44
@@ -45,9 +47,11 @@ def run(args: argparse.Namespace) -> None:
         table = Path(scratch) / "log.parquet"
         reading = read_log(args.files, args, table)
         log = store.open_log(table)
-        suggestions = suggest(log, channel_corrections(log, args))
+        with step("Recognising the channels"):
+            suggestions = suggest(log, channel_corrections(log, args))
         if out and out.suffix.lower() == ".csv":
-            table = _as_csv(log, table)
+            with progress_bar("Writing") as progress:
+                table = _as_csv(log, table, progress)
         if out:
             table.replace(out)
     say("\n".join(_account(reading, log, suggestions)))
@@ -62,19 +66,29 @@ def _prepare(out: Path, files: Sequence[Path]) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
 
 
-def _as_csv(log: Log, stored: Path) -> Path:
+def _as_csv(log: Log, stored: Path, progress: Progress) -> Path:
+    from analytics.results.tables import spreadsheet_text  # 20 ms that a Parquet file is spared
+
     header = io.StringIO()
     csv.writer(header, lineterminator="\n").writerow(
         map(spreadsheet_text, [store.TIME, *log.names])
     )
     options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
     labels, path = log.clock.labels(log.time), stored.with_suffix(".csv")
+
+    def lines(rows: slice) -> pa.Buffer:
+        columns = [labels[rows], *store.read_rows(stored, log.names, rows).values()]
+        arrays = [pa.array(column, from_pandas=True) for column in columns]
+        text = pa.BufferOutputStream()
+        pyarrow.csv.write_csv(pa.table(arrays, [store.TIME, *log.names]), text, options)
+        return text.getvalue()
+
+    groups = store.row_groups(len(log), len(log.names))
     with path.open("wb") as file:
         file.write(header.getvalue().encode())
-        for rows in store.row_groups(len(log), len(log.names)):
-            columns = [labels[rows], *store.read_rows(stored, log.names, rows).values()]
-            arrays = [pa.array(column, from_pandas=True) for column in columns]
-            pyarrow.csv.write_csv(pa.table(arrays, [store.TIME, *log.names]), file, options)
+        for done, text in enumerate(map_ahead(lines, groups), 1):
+            file.write(text)
+            progress(done / len(groups))
     return path
 
 

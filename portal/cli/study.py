@@ -1,7 +1,6 @@
 """`cutterhead study`: run a study on a log and write its files."""
 
 import argparse
-import sys
 import tempfile
 import textwrap
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 import psutil
 
 from analytics.errors import InputError
+from analytics.results.result import Result
 from analytics.results.words import quantity
 from analytics.studies.files import output_files, report_html, tables_xlsx
 from analytics.studies.fit import Outcome, StudyData
@@ -19,8 +19,8 @@ from analytics.studies.registry import STUDIES, get_study
 from analytics.studies.study import Study, StudyOutput
 from portal.cli.log_arguments import add_log_arguments, load_log, naming
 from portal.cli.predict import read_model
-from portal.cli.progress_bar import progress_bar
-from portal.cli.terminal import say
+from portal.cli.progress_bar import progress_bar, step
+from portal.cli.terminal import say, warn
 
 
 class _ListOptions(argparse.Action):
@@ -64,7 +64,10 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(f"The {study.kind} study takes no --{attachment.replace('_', '-')}.")
     # A folder that cannot be made should be known of before the work, not after it.
     args.out.mkdir(parents=True, exist_ok=True)
-    _write(_compute(study, options, args), args.out)
+    output = _compute(study, options, args)
+    with step("Writing"):
+        files = _write(output, args.out)
+    _tell(output.result, args.out, files)
 
 
 def _given_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -96,17 +99,20 @@ def _compute(study: Study[Any], options: StudyOptions, args: argparse.Namespace)
             while pending := study.pending(data, options, done):
                 with progress_bar(study.title) as progress:
                     done |= pool.run(pending, data, progress)
-            return study.conclude(data, options, done, simulated=args.simulated)
+            with step("Summarising"):
+                return study.conclude(data, options, done, simulated=args.simulated)
 
 
-def _write(output: StudyOutput, folder: Path) -> None:
-    result = output.result
-    files = {"report.html": report_html(result), "tables.xlsx": tables_xlsx(result)}
+def _write(output: StudyOutput, folder: Path) -> list[str]:
+    files = {"report.html": report_html(output.result), "tables.xlsx": tables_xlsx(output.result)}
     files |= output_files(output)
     for name, content in files.items():
         (folder / name).write_bytes(content)
+    return list(files)
 
-    print(" · ".join([result.title, *result.cautions]), end="\n\n")
+
+def _tell(result: Result, folder: Path, files: list[str]) -> None:
+    say(" · ".join([result.title, *result.cautions]) + "\n")
     for finding in result.findings:
         say(textwrap.fill(finding, 100, initial_indent="- ", subsequent_indent="  "))
     print()
@@ -115,4 +121,4 @@ def _write(output: StudyOutput, folder: Path) -> None:
     print(f"\nWrote to {folder}: {', '.join(files)}")
     for name in ("model.zip", "predictions.csv"):
         if name not in files and (folder / name).exists():
-            print(f"{folder / name} is from an earlier study, not from this one.", file=sys.stderr)
+            warn(f"{folder / name} is from an earlier study, not from this one.")

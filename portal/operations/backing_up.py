@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -18,7 +18,7 @@ from analytics.errors import InputError
 from analytics.progress import Progress, silent
 from portal import files
 from portal.operations import tables
-from portal.operations.archive import BACKUP_FORMAT, FILES, MANIFEST, Manifest, table_entry
+from portal.operations.archive import BACKUP_FORMAT, FILES, MANIFEST, Manifest, Meter, table_entry
 from portal.operations.models import Backup
 
 # These describe the running portal, and would be untrue of a restored one.
@@ -88,14 +88,18 @@ def _add_tables(archive: ZipFile, every: list[tables.Table]) -> dict[str, int]:
 
 
 def _add_files(archive: ZipFile, progress: Progress) -> dict[str, int]:
-    names, sizes = list(files.names_under(files.ROOT)), {}
-    for done, name in enumerate(names):
-        progress(done / len(names), "Copying files")
+    listed, sizes = {}, {}
+    # A file that vanishes is a write that failed, or a removal from before: no row names it.
+    for name in files.names_under(files.ROOT):
+        with suppress(FileNotFoundError):
+            listed[name] = default_storage.size(name)
+    meter = Meter(progress, "Copying files", sum(listed.values()))
+    for name in listed:
         try:
             stored = default_storage.open(name)
         except FileNotFoundError:
-            continue  # A write that failed, or a removal from before the backup: no row names it.
+            continue
         with stored, archive.open(FILES + name, "w", force_zip64=True) as entry:
-            shutil.copyfileobj(stored, entry, 2**20)
+            shutil.copyfileobj(meter.watching(stored), entry, 2**20)
         sizes[name] = archive.getinfo(FILES + name).file_size
     return sizes

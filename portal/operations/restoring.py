@@ -5,6 +5,7 @@ import json
 import re
 import zlib
 from pathlib import Path
+from typing import IO
 from zipfile import BadZipFile, ZipFile
 
 from django.core.files.storage import default_storage
@@ -12,13 +13,13 @@ from django.core.management import call_command
 from django.db import connection, transaction
 
 from analytics.errors import InputError
-from analytics.progress import Progress, silent
+from analytics.progress import Progress, part, silent
 from portal import files
 from portal.accounts.models import User
 from portal.jobs.lifecycle import release
 from portal.jobs.models import Job, State
 from portal.operations import tables
-from portal.operations.archive import BACKUP_FORMAT, FILES, MANIFEST, Manifest, table_entry
+from portal.operations.archive import BACKUP_FORMAT, FILES, MANIFEST, Manifest, Meter, table_entry
 from portal.projects.models import Project
 
 # No step of a name can lead upwards, to another drive or out of the projects' folder.
@@ -28,12 +29,14 @@ STORED_NAME = re.compile(rf"{files.ROOT}(/(?!\.\.?(/|$))[^/\\:\0]+)+")
 def restore(path: Path, progress: Progress = silent) -> Manifest:
     """The rows land last and all at once, so a restore that fails can simply be run again."""
     _refuse_if_in_use()
-    manifest = _checked(path)
+    manifest = _checked(path, part(progress, 0, 0.4))
     every = tables.tables_at(manifest.migrations)
+    meter = Meter(part(progress, 0.4, 0.95), "Copying files", sum(manifest.files.values()))
     with ZipFile(path) as archive:
-        for done, name in enumerate(manifest.files):
-            progress(done / len(manifest.files), "Copying files")
-            _put_file(archive, name)
+        for name in manifest.files:
+            with archive.open(FILES + name) as content:
+                _put_file(name, meter.watching(content))
+        progress(0.95, "Filling the database")
         _refuse_if_in_use()
         tables.rebuild_empty(manifest.migrations)
         with transaction.atomic():
@@ -56,10 +59,11 @@ def _refuse_if_in_use() -> None:
         )
 
 
-def _checked(path: Path) -> Manifest:
+def _checked(path: Path, progress: Progress) -> Manifest:
     """Reads the whole archive, so that a damaged one is refused before anything is written."""
     try:
-        with ZipFile(path) as archive:
+        meter = Meter(progress, "Checking the backup", path.stat().st_size)
+        with path.open("rb") as stream, ZipFile(meter.watching(stream)) as archive:
             said = json.loads(archive.read(MANIFEST))
             if said["format"] > BACKUP_FORMAT:
                 raise InputError(f"{path.name} is from a newer Cutterhead. Upgrade to restore it.")
@@ -81,13 +85,12 @@ def _checked(path: Path) -> Manifest:
     return manifest
 
 
-def _put_file(archive: ZipFile, name: str) -> None:
+def _put_file(name: str, content: IO[bytes]) -> None:
     """The store may hold it already, as when only the database is being moved."""
-    with archive.open(FILES + name) as content:
-        if not default_storage.exists(name):
-            files.store(name, content)
-            return
-        with default_storage.open(name) as stored:
-            digests = {hashlib.file_digest(each, "sha256").digest() for each in (content, stored)}  # type: ignore[arg-type]
+    if not default_storage.exists(name):
+        files.store(name, content)
+        return
+    with default_storage.open(name) as stored:
+        digests = {hashlib.file_digest(each, "sha256").digest() for each in (content, stored)}  # type: ignore[arg-type]
     if len(digests) > 1:
         raise InputError(f"The file store holds another {name}. Restore into an empty one.")

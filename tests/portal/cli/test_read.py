@@ -1,6 +1,10 @@
+import re
+import sys
+
 import pandas as pd
 import pytest
 
+from analytics.logs import store
 from portal.cli import main
 
 LOG = """Tijd;Vacuum (bar);"=1+1";AI_12
@@ -32,7 +36,16 @@ def test_the_table_has_time_first_then_the_files_own_values_and_no_formula(log, 
     assert [path.name for path in (tmp_path / "new").iterdir()] == ["table.csv"]
 
 
-def test_its_own_table_reads_back_the_same(log, tmp_path):
+def test_a_terminal_is_told_each_step_and_a_pipe_none(log, tmp_path, capsys, monkeypatch):
+    read(log, "--out", tmp_path / "table.csv")
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    read(log, "--out", tmp_path / "table.csv")
+    assert re.search("Reading.*Recognising.*Writing", capsys.readouterr().err, re.DOTALL)
+
+
+def test_its_own_table_reads_back_the_same(log, tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "GROUP_ROWS", 1)
     read(log, "--out", tmp_path / "table.csv")
     read(log, "--out", tmp_path / "first.parquet")
     read(tmp_path / "table.csv", "--out", tmp_path / "second.parquet")

@@ -56,6 +56,13 @@ def test_a_file_removed_during_a_backup_is_in_it_and_goes_afterwards(tmp_path):
     assert not default_storage.exists(NAME)
 
 
+def test_progress_moves_within_one_large_file(tmp_path):
+    files.store(NAME, bytes(4 * 2**20))
+    fractions = []
+    back_up(tmp_path / "backup.zip", lambda fraction, _: fractions.append(fraction))
+    assert sorted(set(fractions)) == [0.25, 0.5, 0.75, 1]
+
+
 def test_a_backup_that_was_killed_holds_files_for_only_a_day():
     files.store(NAME, b"rows")
     Backup.objects.create()
