@@ -1,10 +1,12 @@
 """The `cutterhead` command. A subcommand is a module here with `add_arguments` and `run`."""
 
 import argparse
+import gc
 import importlib
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from analytics import __version__
 from analytics.errors import InputError
@@ -29,7 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A console that cannot show a channel's name must not stop the work.
         sys.stdout.reconfigure(errors="replace")
-    args = _parser(chosen=arguments[0] if arguments else "").parse_args(arguments)
+    with _without_collection():
+        parser = _parser(chosen=arguments[0] if arguments else "")
+    args = parser.parse_args(arguments)
     try:
         args.run(args)
     except InputError as error:
@@ -42,6 +46,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Imports make no garbage, yet looking for it in them, now and at exit, takes 0.1 s."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
