@@ -23,7 +23,7 @@ from analytics.production.hindsight import reviewed_states
 from analytics.production.signals import despiked, row_seconds
 from analytics.production.states import State, readings, swing_logged
 
-__all__ = ["Fault", "GaugeCheck", "check_gauge", "find_faults"]
+__all__ = ["Fault", "GaugeCheck", "check_gauge", "find_faults", "without_biases"]
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def check_gauge(log: Log, facts: Facts) -> GaugeCheck:
         gauge, clear = _with_measured_water(gauge, clear)
     biases = clear_water_faults(time, clear, density - _seen(log, witnesses))
     if biases:
-        witnesses = hear_witnesses(log, _corrected(log, density, biases))
+        witnesses = hear_witnesses(log, without_biases(log, density, biases))
     witnessed = _seen(log, witnesses)
 
     # Beside a known fault, disagreement is only the doubt about when it began or ended.
@@ -64,7 +64,9 @@ def check_gauge(log: Log, facts: Facts) -> GaugeCheck:
         if not any(fault.start <= known.end and known.start <= fault.end for known in biases)
     ]
     faults = sorted(outages + biases, key=lambda fault: fault.start)
-    return GaugeCheck(gauge, faults, clear, witnesses, witnessed, _corrected(log, density, biases))
+    return GaugeCheck(
+        gauge, faults, clear, witnesses, witnessed, without_biases(log, density, biases)
+    )
 
 
 def _outages(log: Log, gauge: Gauge) -> tuple[list[Fault], Floats, list[Witness]]:
@@ -117,7 +119,7 @@ def _seen(log: Log, witnesses: list[Witness]) -> Floats:
     return consensus(witnesses, [witness.density for witness in witnesses])
 
 
-def _corrected(log: Log, density: Floats, biases: list[Fault]) -> Floats:
+def without_biases(log: Log, density: Floats, biases: list[Fault]) -> Floats:
     corrected = density.copy()
     for fault in biases:
         rows = log.within([fault])

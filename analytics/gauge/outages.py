@@ -22,7 +22,7 @@ LEAST_MOVEMENT = 0.02  # t/m³
 
 def find_dead(log: Log, missing: Mask, working: Floats) -> list[Fault]:
     """`working` holds the seconds of each row that count: a gauge may be off while in port."""
-    wait = longest_dropout(log)
+    wait = longest_dropout(log, missing)
     return [
         _fault("dead", log.time, run, wait) for run in runs(missing) if working[run].sum() > wait
     ]

@@ -3,12 +3,15 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Mask
 from analytics.logs.log import GAP_STEPS, Log
 from analytics.series import interpolated
 
 # A spike stands this many times further from its neighbours than a brisk change does.
 SPIKE_SIZE = 4
+# An instrument has a rate of its own if it keeps to one, of at most so many seconds a reading.
+FEWEST_PAUSES = 10
+SLOWEST_INSTRUMENT = 900
 
 
 def row_seconds(log: Log) -> Floats:
@@ -22,9 +25,14 @@ def row_seconds(log: Log) -> Floats:
     return seconds
 
 
-def longest_dropout(log: Log) -> float:
-    """Readings that are missing for more seconds than this are an outage."""
-    return max(120, GAP_STEPS * log.step)
+def longest_dropout(log: Log, missing: Mask) -> float:
+    """Readings that are missing for more seconds than this are an outage.
+
+    An instrument may be logged less often than the others, and is not out in between.
+    """
+    pauses = np.diff(log.time[~missing]) if missing.mean() > 0.5 else []
+    own_step = float(np.median(pauses)) if len(pauses) >= FEWEST_PAUSES else log.step
+    return max(120, GAP_STEPS * (own_step if own_step <= SLOWEST_INSTRUMENT else log.step))
 
 
 def bridged(log: Log, values: Floats) -> Floats:
@@ -32,7 +40,7 @@ def bridged(log: Log, values: Floats) -> Floats:
     time, missing = log.time, np.isnan(values)
     before = np.maximum.accumulate(np.where(missing, time[0], time))
     after = np.minimum.accumulate(np.where(missing, time[-1], time)[::-1])[::-1]
-    short = after - before <= longest_dropout(log) + 1.5 * log.step
+    short = after - before <= longest_dropout(log, missing) + 1.5 * log.step
     return np.where(short, interpolated(values, time), values)
 
 

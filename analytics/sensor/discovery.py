@@ -1,7 +1,6 @@
 """Finds the pump laws in a log whose channels have no known names."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -32,11 +31,7 @@ def discover_laws(evidence: Evidence, names: Sequence[str]) -> list[Law]:
     rows = thinned(np.flatnonzero(at_work), MOST_ROWS)
     if len(rows) < 100:
         return []
-    evidence = replace(
-        evidence,
-        inputs=[values[rows] for values in evidence.inputs],
-        later_target=evidence.later_target[:, rows],
-    )
+    evidence = evidence.at(rows)
     found = [_best_law(evidence, signal, steady, names[signal]) for signal in positive]
     laws = sorted((law for law in found if law), key=lambda law: -law.correlation)
     if not laws or laws[0].correlation < LEAST_CORRELATION:

@@ -17,7 +17,7 @@ from analytics.logs.cleaning.steps import HISTORY
 from analytics.sensor.inputs import Habits, Watched, any_of, watch
 from analytics.sensor.laws import LEAST_SPEED, Law
 from analytics.sensor.windows import previous, recent_sums, trailing_means
-from analytics.sensor.zeroing import MEMORIES, SOIL, QuietSign, zero_of
+from analytics.sensor.zeroing import SOIL, QuietSign
 
 # The windows over a law's readings, in ticks either side of its delay.
 LAW_EDGES = np.array([-5.0, -3, -2, -1, 0, 1, 2, 3, 5, 9, 21, 81])
@@ -98,7 +98,7 @@ class Features(BaseModel):
         """The time before a row that settles its values."""
         frozen = max(habits.frozen_after or 0 for habits in self.habits)
         rows = (HISTORY + frozen) * 2 * self.step
-        zeroing = MEMORIES[0] + self.quiet.hold if self.quiet else 0
+        zeroing = max(self.quiet.memories) + self.quiet.hold if self.quiet else 0
         return max(self.reach / (LEAST_PACE if self.laws else 1), zeroing) + rows
 
     @cached_property
@@ -175,5 +175,7 @@ class Features(BaseModel):
         windows = trailing_means(reading, widths, rows, near, near + self.tick * np.diff(LAW_EDGES))
         unsound = any_of([signals.unusable[i] for i in sorted(law.inputs)], excess > SOIL)
         clear_seconds = np.where(clear & ~unsound, signals.seconds, 0.0)
-        zero = zero_of(reading, clear_seconds, signals.time, rows)[:, None]
-        return [windows - zero, zero]
+        zero = 0 * reading[rows]
+        if self.quiet:
+            zero = self.quiet.zero(reading, clear_seconds, signals.time, rows)
+        return [windows - zero[:, None], zero[:, None]]

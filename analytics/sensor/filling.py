@@ -1,28 +1,29 @@
-"""Fills a gauge's outages with a sensor, tied to the good readings on both sides."""
+"""Mends a gauge's record: known errors are taken off, and outages are filled by a sensor."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from analytics.arrays import Floats, Mask
+from analytics.errors import InputError
+from analytics.evaluation.metrics import score
+from analytics.gauge.faults import Fault, without_biases
 from analytics.logs.channels.derive import derive
-from analytics.logs.channels.roles import GAUGE_ROLES
+from analytics.logs.channels.roles import GAUGE_ROLES, counterpart
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log, Period
-from analytics.sensor.agreement import mixture_for, target_in
+from analytics.production.signals import row_seconds
+from analytics.sensor.agreement import Mixture, mixture_for, target_in
+from analytics.sensor.blend import Estimates
 from analytics.sensor.lesson import gauge_faults, healthy
+from analytics.sensor.quick import quick_sensor
 from analytics.sensor.saved import Sensor
 from analytics.sensor.scoring import estimates_for
-from analytics.series import runs
+from analytics.sensor.slow_error import slow_error, volume_doubt
 
-# The sensor's slow error is judged in blocks of this many seconds, and forgets itself in so many.
-BLOCK = 600.0
-MEMORY = 3 * 3600.0
-# The blocks on each side of an outage that are listened to.
-NEIGHBOURS = 36
-# How much of a block's error is its own, beside the slow error that goes on into the outage.
-BLOCK_NOISE = 0.6
+# The seconds of good readings that it takes to learn a log's own ground.
+LEAST_TO_LEARN = 4 * 3600
 
 
 @dataclass(frozen=True)
@@ -33,75 +34,91 @@ class Filled:
     lower: Floats
     upper: Floats
     estimated: Mask
-    periods: list[Period]
-    # With density, concentration and production all replaced on those rows, so that they agree.
+    corrected: Mask
+    # With density, concentration and production all mended, so that they agree.
     log: Log
+    # How far off the volume of the outages may be, in m³, if the good readings can tell.
+    doubt: float | None
 
 
 def fill(
     sensor: Sensor, log: Log, facts: Facts | None = None, faults: Sequence[Period] | None = None
 ) -> Filled:
-    """Estimates the rows that are missing or in one of the `faults`, found here unless given."""
+    """Estimates the rows that are missing, or in a fault that cannot be corrected.
+
+    The `faults` are found here unless given.
+    """
     facts = facts or Facts()
     channel = target_in(sensor.target, log)
     faults = gauge_faults(log, channel.name, facts) if faults is None else faults
-    readings, estimates = healthy(log, channel.name, faults), estimates_for(sensor, log, facts)
+    log, outages = with_errors_taken_off(log, facts, faults)
+    readings, estimates = healthy(log, channel.name, outages), estimates_for(sensor, log, facts)
     estimated = np.isnan(readings) & np.isfinite(estimates.estimate) & ~log.within(log.excluded)
-    mixture = mixture_for(sensor.target, log, facts)
-    # A slurry sensor errs in proportion to the soil, and not at all on clear water.
-    lever = np.ones(len(log))
-    if mixture:
+    handicapped = estimates.flag > 1
+    lever, doubt = np.ones(len(log)), None
+    if mixture := mixture_for(sensor.target, log, facts):
+        seen = sensor.about.trained_from <= log.time[0] and log.time[-1] <= sensor.trained_until
+        by_gauge, by_sensor = (
+            mixture.production(channel, v) for v in (readings, estimates.estimate)
+        )
+        doubt = volume_doubt(log, by_gauge, by_sensor, log.within(outages), handicapped, seen)
+        if outages and not seen:
+            estimates = _with_second_opinion(estimates, sensor, log, facts, outages)
+        # A slurry sensor errs in proportion to the soil, and not at all on clear water.
         lever = np.maximum(estimates.estimate - mixture.values(channel, mixture.gauge.water), 0)
-    error = np.where(estimates.flag > 1, np.nan, readings - estimates.estimate)
-    shift = lever * _slow_error(_blocks(log), error, lever, estimated)
+    error = np.where(handicapped, np.nan, readings - estimates.estimate)
+    shift = lever * slow_error(log, error, lever, estimated)
     values, lower, upper = (
         np.where(estimated, each + shift, readings)
         for each in (estimates.estimate, estimates.lower, estimates.upper)
     )
 
-    replaced = {channel: values}
-    if mixture and channel.role:
-        density = mixture.density(channel, values)
-        others = filter(None, map(log.with_role, GAUGE_ROLES))
-        replaced = {other: mixture.values(other, density) for other in others} | replaced
-    filled = log
-    for each, column in replaced.items():
-        if not each.computed_from:
-            filled = filled.with_channel(each, np.where(estimated, column, log.columns[each.name]))
-    periods = [
-        Period(start=log.time[run][0], end=log.time[run][-1], code="Estimated")
-        for run in runs(estimated)
-    ]
-    return Filled(values, lower, upper, estimated, periods, derive(filled, facts))
+    if mixture:
+        log = _with_density(log, mixture, mixture.density(channel, values), estimated)
+    else:
+        log = log.with_channel(channel, values)
+    corrected = log.within(faults) & ~log.within(outages) & np.isfinite(readings)
+    return Filled(values, lower, upper, estimated, corrected, derive(log, facts), doubt)
 
 
-def _blocks(log: Log) -> Floats:
-    """Each row's time, in blocks. Without a clock a block is 75 rows."""
-    return log.time / (75 if log.clock.kind == "rows" else max(BLOCK, 10 * log.step))
+def with_errors_taken_off(
+    log: Log, facts: Facts, faults: Sequence[Period]
+) -> tuple[Log, list[Period]]:
+    """The log without its gauge's offsets and drifts, and the faults that are left."""
+    biases = [fault for fault in faults if isinstance(fault, Fault) and not fault.is_outage]
+    if not biases or not (mixture := Mixture.of(log, facts)):
+        return log, list(faults)
+    density = without_biases(log, mixture.gauge.density, biases)
+    log = derive(_with_density(log, mixture, density, log.within(biases)), facts)
+    return log, [fault for fault in faults if fault not in biases]
 
 
-def _slow_error(when: Floats, error: Floats, lever: Floats, wanted: Mask) -> Floats:
-    """The error per unit of lever at the `wanted` rows, kriged from the blocks on both sides."""
-    slow = np.zeros(len(when))
-    known = np.isfinite(error * lever)
-    if not known.any() or not wanted.any():
-        return slow
-    # The gauge's own spikes are not the sensor's error.
-    limit = 6 * np.median(np.abs(error[known]))
-    blocks, which = np.unique(when[known].astype(int), return_inverse=True)
-    evidence = np.bincount(which, lever[known] ** 2) + 1e-12
-    seen = np.bincount(which, lever[known] * error[known].clip(-limit, limit)) / evidence
-    noise = BLOCK_NOISE * np.quantile(evidence, 0.75) / evidence
+def _with_density(log: Log, mixture: Mixture, density: Floats, rows: Mask) -> Log:
+    for channel in map(log.with_role, GAUGE_ROLES):
+        if channel and not channel.computed_from:
+            values = np.where(rows, mixture.values(channel, density), log.values(channel.name))
+            log = log.with_channel(channel, values)
+    return log
 
-    def likeness(these: Floats, those: Floats) -> Floats:
-        return np.exp(-np.abs(these[:, None] - those) * BLOCK / MEMORY)
 
-    empty, place = np.unique(when[wanted].astype(int), return_inverse=True)
-    kriged = np.empty(len(empty))
-    for index, block in enumerate(empty):
-        after = int(np.searchsorted(blocks, block))
-        near = slice(max(0, after - NEIGHBOURS), after + NEIGHBOURS)
-        among = likeness(blocks[near], blocks[near]) + np.diag(noise[near])
-        kriged[index] = likeness(block[None], blocks[near])[0] @ np.linalg.solve(among, seen[near])
-    slow[wanted] = kriged[place]
-    return slow
+def _with_second_opinion(
+    first: Estimates, sensor: Sensor, log: Log, facts: Facts, outages: Sequence[Period]
+) -> Estimates:
+    """A sensor that knows little, but knows this ground. Each counts by its record on this log."""
+    channel = target_in(sensor.target, log)
+    readings = healthy(log, channel.name, outages)
+    inputs = [found.name for each in sensor.inputs if (found := counterpart(each, log))]
+    if row_seconds(log) @ np.isfinite(readings) < LEAST_TO_LEARN:
+        return first
+    try:
+        second = quick_sensor(log, facts, outages, channel.name, inputs)
+    except InputError:
+        return first
+    if second.verdict == "no skill":
+        return first
+    error = score(readings, first.estimate).mae
+    share = error**2 / (error**2 + second.mae**2)
+    shift = share * (second.estimate(log).estimate - first.estimate)
+    return replace(
+        first, estimate=first.estimate + shift, lower=first.lower + shift, upper=first.upper + shift
+    )

@@ -27,6 +27,11 @@ LEAST_SPEED = 0.4
 # Slurry changes a true law's signal by a tenth or so; a cutter's power changes far more.
 MOST_GAIN = 0.3
 FEWEST_ROWS = 50
+# An instrument's zero and the soil hold for about a spell, in seconds.
+SPELL = 2 * 3600
+MOST_SPELLS = 24
+# How firmly a spell's own zero and gain are held to the law's, as shares of its rows.
+SPELL_RESTRAINTS = (0.2, 0.05)
 
 
 class Law(BaseModel):
@@ -81,11 +86,14 @@ class Law(BaseModel):
             terms += [affinity * excess, affinity * excess * excess]
         return terms
 
+    def curve(self, inputs: Sequence[Floats], usual: Sequence[float]) -> Floats:
+        """What the signal would be on clear water."""
+        terms = zip(self.water, self.terms(inputs, usual), strict=True)
+        return np.maximum(sum(weight * term for weight, term in terms), 0.02 * self.water[0])
+
     def excess(self, inputs: Sequence[Floats], usual: Sequence[float]) -> Floats:
         """The share by which the signal lies above the water curve: gain × concentration."""
-        terms = zip(self.water, self.terms(inputs, usual), strict=True)
-        water = np.maximum(sum(weight * term for weight, term in terms), 0.02 * self.water[0])
-        excess: Floats = self.measured(inputs) / water - 1
+        excess: Floats = self.measured(inputs) / self.curve(inputs, usual) - 1
         return excess
 
 
@@ -98,6 +106,7 @@ class Evidence:
     delays: Floats
     # Above its clear-water level, in standard deviations. Shaped (delays, rows).
     later_target: Floats
+    spell: Indices
 
     @classmethod
     def gather(
@@ -110,8 +119,16 @@ class Evidence:
         rows: Indices,
     ) -> "Evidence":
         later = np.interp(position[rows] + delays[:, None], position, target, right=np.nan)
-        known = np.isfinite(later).all(axis=0)
-        return cls([values[rows[known]] for values in inputs], usual, delays, later[:, known])
+        way = position[rows] - position[rows[0]]
+        spell = (way / max(SPELL, way[-1] / MOST_SPELLS)).astype(int)
+        every = cls([values[rows] for values in inputs], usual, delays, later, spell)
+        return every.at(np.flatnonzero(np.isfinite(later).all(axis=0)))
+
+    def at(self, rows: Indices) -> "Evidence":
+        inputs = [values[rows] for values in self.inputs]
+        return Evidence(
+            inputs, self.usual, self.delays, self.later_target[:, rows], self.spell[rows]
+        )
 
 
 def named_laws(roles: Sequence[str | None]) -> Iterator[Law]:
@@ -154,25 +171,12 @@ def fit_law(law: Law, evidence: Evidence) -> Law | None:
         return None
     terms = np.column_stack(law.terms(evidence.inputs, evidence.usual))
     signal = law.measured(evidence.inputs)
-    weights = np.ones(len(signal))
-    unexplained = signal - terms @ _solve(terms, signal, weights)
+    water = _solve(terms, signal, np.ones(len(signal)), _restraints(terms))
+    unexplained = signal - terms @ water
     best = int(np.argmax(evidence.later_target @ (unexplained - unexplained.mean())))
     target = evidence.later_target[best]
-    # Rows of clear water show the water curve whatever the soil, so they count for more.
-    trust = np.where(np.abs(target) < 0.2, 5.0, 1.0)
-    gain = 0.0
-    for _ in range(4):
-        density = 1 + gain * target
-        water = _solve(terms * density[:, None], signal, weights * trust)
-        if water[0] <= 0:
-            return None
-        curve = np.maximum(terms @ water, 0.02 * water[0])
-        # One Gauss-Newton step in the gain, with the curve free to follow.
-        slopes = np.column_stack([terms * density[:, None], curve * target])
-        residual = signal - curve * density
-        gain += _solve(slopes, residual, weights * trust)[-1]
-        weights = 1 / (1 + (residual / (4 * np.median(np.abs(residual)) + 1e-12)) ** 2)
-    if not 1e-4 < gain < MOST_GAIN:
+    water, gain = _curve_and_gain(terms, signal, target, evidence.spell, water)
+    if water[0] <= 0 or not 1e-4 < gain < MOST_GAIN:
         return None
     constants = {"water": tuple(water), "gain": gain, "delay": evidence.delays[best]}
     fitted = law.model_copy(update=constants)
@@ -182,9 +186,41 @@ def fit_law(law: Law, evidence: Evidence) -> Law | None:
     return Law.model_validate(fitted.model_dump() | {"correlation": correlation})
 
 
-def _solve(terms: Floats, values: Floats, weights: Floats) -> Floats:
-    """Least squares, held back a little along terms that hardly varied."""
+def _curve_and_gain(
+    terms: Floats, signal: Floats, target: Floats, spell: Indices, water: Floats
+) -> tuple[Floats, float]:
+    """By Gauss-Newton steps from a first `water`, with outliers weighed down.
+
+    Each spell may have a zero and a gain of its own. The flow changes with the soil, so what the
+    soil does to the signal would otherwise bend the water curve.
+    """
+    spells = (spell[:, None] == np.unique(spell)).astype(float)
+    # Rows of clear water show the water curve whatever the soil, so they count for more.
+    weights = trust = np.where(np.abs(target) < 0.2, 5.0, 1.0)
+    shares = np.outer(SPELL_RESTRAINTS, spells.mean(axis=0)).ravel() / trust.mean()
+    restraints = np.concatenate([_restraints(terms), [1e-12], shares])
+    gain, count = 0.0, terms.shape[1]
+    for _ in range(4):
+        if water[0] <= 0:
+            break
+        curve = np.maximum(terms @ water / water[0], 0.02)[:, None]
+        soil = curve * target[:, None]
+        slopes = np.hstack(
+            [terms * (1 + gain * target[:, None]), soil, spells * curve, spells * soil]
+        )
+        solved = _solve(slopes, signal, weights, restraints)
+        gain += solved[count] / water[0]
+        water, residual = solved[:count], signal - slopes @ solved
+        weights = trust / (1 + (residual / (4 * np.median(np.abs(residual)) + 1e-12)) ** 2)
+    return water, gain
+
+
+def _restraints(terms: Floats) -> Floats:
+    """A little, for the terms that hardly varied; next to none for the curve's height."""
+    return np.append(1e-11, np.full(terms.shape[1] - 1, 1e-5))
+
+
+def _solve(terms: Floats, values: Floats, weights: Floats, restraints: Floats) -> Floats:
     weighted = terms * weights[:, None]
-    restraint = 1e-5 * weights.sum() * np.eye(terms.shape[1])
-    restraint[0, 0] *= 1e-6
-    return np.linalg.solve(weighted.T @ terms + restraint, weighted.T @ values)
+    held = weighted.T @ terms + weights.sum() * np.diag(restraints)
+    return np.linalg.solve(held, weighted.T @ values)

@@ -13,8 +13,10 @@ from analytics.logs.channels.roles import ROLES
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log, Period
 from analytics.progress import Progress, silent
+from analytics.sensor.agreement import mixture_for
 from analytics.sensor.committee import Committee
 from analytics.sensor.design import design
+from analytics.sensor.ground import on_other_ground
 from analytics.sensor.members import Effort
 from analytics.sensor.saved import Sensor
 from analytics.sensor.training import FEWEST_ROWS, train_panel
@@ -32,6 +34,7 @@ class Lesson(BaseModel):
     # Periods in which the target is not to be believed.
     faults: tuple[Period, ...]
     effort: Effort
+    facts: Facts = Facts()
     seed: int = 0
 
     def learn(
@@ -54,6 +57,9 @@ class Lesson(BaseModel):
         rows = slice(known[-HISTORY_PER_EXAMPLE * self.effort.rows :][0], known[-1] + 1)
         seen, target, channel = log.rows(rows), target[rows], log.channel(self.target)
         fitted = design(seen, self.inputs, target, channel.role)
+        if mixture := mixture_for(channel, seen, self.facts):
+            density = mixture.density(channel, target) / mixture.gauge.water
+            fitted = on_other_ground(fitted, seen, target, density)
         borrowed, inherited = None, {}
         if start:
             check_start(start, channel)

@@ -46,7 +46,8 @@ def members_for(features: Features, effort: Effort, borrowing: bool) -> list[Mem
     if borrowing:
         members.append(Member(name=BORROWED, line="borrowed"))
     kinds = ["spare" if column.spare else column.kind for column in features.columns] + ["line"]
-    every = tuple(i for i, kind in enumerate(kinds) if kind != "spare")
+    # A law's zero tells the hour, by which a model could learn its training log by heart.
+    every = tuple(i for i, kind in enumerate(kinds) if kind not in ("spare", "zero"))
     plain = tuple(i for i, kind in enumerate(kinds) if kind in ("level", "change"))
     present = tuple(i for i, kind in enumerate(kinds) if kind == "level")
 

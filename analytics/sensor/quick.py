@@ -21,7 +21,11 @@ TRAINING_SHARE = 0.7
 
 
 def quick_sensor(
-    log: Log, facts: Facts, faults: Sequence[Period], target: str = "concentration"
+    log: Log,
+    facts: Facts,
+    faults: Sequence[Period],
+    target: str = "concentration",
+    inputs: Sequence[str] = (),
 ) -> Sensor:
     """The laws and the ridge, judged on the last healthy rows and then refitted on all."""
     channel = log.channel(target)
@@ -31,9 +35,12 @@ def quick_sensor(
         raise InputError(f'"{channel.name}" has only {len(known)} healthy readings to learn from.')
     lesson = Lesson(
         target=channel.name,
-        inputs=tuple(choose_inputs(log.with_channel(channel, readings), channel.name).candidates),
+        inputs=tuple(
+            inputs or choose_inputs(log.with_channel(channel, readings), channel.name).candidates
+        ),
         faults=tuple(faults),
         effort=EFFORT,
+        facts=facts,
     )
     later = thinned(known[round(TRAINING_SHARE * len(known)) :], EFFORT.rows)
     committee = lesson.learn(log, len(log))

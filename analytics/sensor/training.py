@@ -12,11 +12,14 @@ from analytics.sensor.features import Features
 from analytics.sensor.linear import Sums, fit_reserves
 from analytics.sensor.members import Effort, members_for
 from analytics.sensor.panel import Panel, PanelSpec, line_of, model_inputs, unrolled
-from analytics.series import thinned
+from analytics.series import run_starts, thinned
 
 FEWEST_ROWS = 20
 # In median errors.
 SPIKE = 8.0
+# An error that lasts this many seconds is slow, once it has been seen on well over so many rows.
+SLOW = 1800.0
+SLOW_RESTRAINT = 5.0
 # For a thousand rows.
 BORROWED_PENALTIES = {"law": 1.0, "zero": 100.0, "level": 100.0, "change": 1.0}
 
@@ -77,9 +80,10 @@ def train_panel(
         if member.model:
             line, window = line_of(member, arrays, table, ridge), member.model.window
             steps, lasts = unrolled(model_inputs(member, table, line), window)
-            examples = Examples(
-                steps, np.repeat(wanted - line, window), [slice(0, len(steps))], lasts
-            )
+            left: Floats = wanted - line
+            if features.laws and member.line:
+                left = _without_slow_part(left, line, signals.time[rows])
+            examples = Examples(steps, np.repeat(left, window), [slice(0, len(steps))], lasts)
             weights = member.model.fit(examples, seed * len(spec.members) + index).weights
             arrays |= {member.prefix + key: array for key, array in weights.items()}
     return Panel(spec, arrays)
@@ -92,6 +96,16 @@ def _without_spikes(table: Floats, wanted: Floats) -> Floats:
     residual = wanted - table @ slopes[:-1] - slopes[-1]
     limit = SPIKE * np.median(np.abs(residual))
     return np.asarray(wanted - residual + residual.clip(-limit, limit))
+
+
+def _without_slow_part(left: Floats, line: Floats, time: Floats) -> Floats:
+    """Slow errors come from drifting instruments. What seems to explain them will not hold."""
+    fast = []
+    for rows in np.split(np.arange(len(time)), run_starts(time // SLOW)[1:]):
+        terms = np.column_stack([np.ones(len(rows)), line[rows]])
+        slow = np.linalg.solve(terms.T @ terms + SLOW_RESTRAINT * np.eye(2), terms.T @ left[rows])
+        fast.append(left[rows] - terms @ slow)
+    return np.concatenate(fast)
 
 
 def _adjusted(slopes: Floats, features: Features, table: Floats, wanted: Floats) -> Floats:

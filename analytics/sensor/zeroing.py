@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from analytics.arrays import Floats, Indices, Mask
 from analytics.sensor.windows import recent_sums
@@ -20,9 +20,8 @@ MOST_SCATTER = 0.2
 # What counts is in how many spells of this many seconds there is some clear water.
 SPELL = 1200
 FEWEST_SPELLS = 2
-# The zero of the last hours, drawn towards that of a longer span by so many seconds' worth.
-MEMORIES = (6 * 3600.0, 3600.0)
-PRIOR = 100.0
+MEMORIES = (6 * 3600.0, 2 * 3600.0, 1800.0)
+PRIOR = 150.0
 # No bias lifts a signal this share above its water curve: the water was not clear after all.
 SOIL = 0.15
 
@@ -35,11 +34,24 @@ class QuietSign(BaseModel):
     input: int
     limit: float
     hold: float
+    # The zero of each span, in seconds, is drawn towards that of the one before by `prior`
+    # seconds' worth of clear water. The defaults are those of files that do not say.
+    memories: tuple[float, ...] = Field((6 * 3600.0, 3600.0), min_length=1, max_length=4)
+    prior: float = Field(100.0, gt=0)
 
     def holds(self, values: Floats, time: Floats, doubtful: Mask, rows: Indices) -> Mask:
         """A `doubtful` row, such as the first after a gap, starts the wait again."""
         loud = np.where(doubtful | (np.abs(values) > self.limit), 1.0, 0.0)
         return recent_sums(loud, time, rows, self.hold) < 0.5
+
+    def zero(self, reading: Floats, clear_seconds: Floats, time: Floats, rows: Indices) -> Floats:
+        """What a law has lately read on clear water, as known at each of `rows`."""
+        zero = 0 * time[rows]
+        for memory in self.memories:
+            total = recent_sums(reading * clear_seconds, time, rows, memory)
+            seconds = recent_sums(clear_seconds, time, rows, memory)
+            zero = (total + self.prior * zero) / (seconds + self.prior)
+        return zero
 
 
 def find_quiet_sign(
@@ -55,7 +67,9 @@ def find_quiet_sign(
             if limit >= np.median(sizes) / 2 or np.median(values[sizes <= limit]) > low:
                 continue
             for hold in HOLDS:
-                sign = QuietSign(input=index, limit=limit, hold=hold)
+                sign = QuietSign(
+                    input=index, limit=limit, hold=hold, memories=MEMORIES, prior=PRIOR
+                )
                 quiet = sign.holds(column, time, doubtful, rows)
                 spells = len(np.unique(time[rows[quiet]] // SPELL))
                 if spells >= FEWEST_SPELLS and quiet.sum() >= 10:
@@ -69,12 +83,3 @@ def find_quiet_sign(
     ample = [each[2:] for each in pure if each[1] >= 0.8 * most]
     usual = {index: np.median(np.abs(column[rows])) for index, column in inputs.items()}
     return min(ample, key=lambda each: each[0].limit / usual[each[0].input], default=None)
-
-
-def zero_of(reading: Floats, clear_seconds: Floats, time: Floats, rows: Indices) -> Floats:
-    """What a law has lately read on clear water, as known at each of `rows`."""
-    zero = 0 * time[rows]
-    for memory in MEMORIES:
-        total = recent_sums(reading * clear_seconds, time, rows, memory)
-        zero = (total + PRIOR * zero) / (recent_sums(clear_seconds, time, rows, memory) + PRIOR)
-    return zero

@@ -70,6 +70,7 @@ class Meter(Fit):
             "notes": [*filling.notes, check.gauge.facts.sentence()],
             "inputs": [*witness_sources(log, check.witnesses), *filling.inputs],
             "faults": len(check.faults) if has_gauge else 0,
+            "doubt": filling.doubt,
         }
         return _outcome(meter(log, check, filling.density), values)
 
@@ -94,6 +95,8 @@ class ProductionStudy(Study[ProductionOptions]):
         calendar = calendar_of(log, options.time_zone)
         page = Page(result, log, options, resolve_facts(log, options), ledger, calendar)
         volumes.add_volumes(page, metered.values["faults"])
+        if (doubt := metered.values.get("doubt")) is not None:
+            result.add_headline("filled_margin_m3", doubt)
         hours.add_hours(page)
         volumes.add_swings(page)
         volumes.add_shift_comparison(page)

@@ -28,6 +28,7 @@ from analytics.studies.virtual_gauge.fits import (
     Validate,
     faults_of,
 )
+from analytics.studies.virtual_gauge.grounds import add_grounds
 from analytics.studies.virtual_gauge.report import SENSOR, report
 from analytics.studies.virtual_gauge.trial import Trial
 from analytics.studies.virtual_gauge.volumes import add_volumes
@@ -79,13 +80,13 @@ class SensorStudy(Study[SensorOptions]):
         target = resolve_target(data.log, options.target, self.default_target).name
         gap = min(LONGEST_GAP, rows // 200)
         cut = time_split(rows, options.train_fraction, gap).test[0]
-        stop = cut - gap
+        stop, facts, ignore = cut - gap, options.facts, tuple(options.ignore)
         fits: dict[str, Fit] = {
             CHOOSE: ChooseInputs(
-                target=target, inputs=tuple(options.inputs), ignore=tuple(options.ignore), stop=stop
+                target=target, inputs=tuple(options.inputs), ignore=ignore, stop=stop
             ),
-            CHECK_TRAINING: CheckGauge(target=target, facts=options.facts, stop=stop),
-            CHECK_ALL: CheckGauge(target=target, facts=options.facts, stop=rows),
+            CHECK_TRAINING: CheckGauge(target=target, facts=facts, ignore=ignore, stop=stop),
+            CHECK_ALL: CheckGauge(target=target, facts=facts, ignore=ignore, stop=rows),
         }
         if not fits.keys() <= done.keys():
             return fits
@@ -96,6 +97,7 @@ class SensorStudy(Study[SensorOptions]):
                 inputs=done[CHOOSE].values["candidates"],
                 faults=() if options.keep_faults else faults_of(done[check]),
                 effort=Effort.for_budget(options.budget),
+                facts=facts,
                 seed=options.seed,
             )
 
@@ -120,6 +122,7 @@ class SensorStudy(Study[SensorOptions]):
         )
         result = report(trial, sensor, Screening.model_validate(done[CHOOSE].values))
         add_volumes(result, trial, options.facts, options.time_zone, options.shift_starts)
+        add_grounds(result, trial, sensor, data.log, options.facts)
         add_explanations(result, trial, sensor, data.log)
         return StudyOutput(result, _predictions(trial), sensor.to_bytes())
 

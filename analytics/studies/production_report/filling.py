@@ -47,14 +47,14 @@ def fill_outages(log: Log, facts: Facts, check: GaugeCheck, model: bytes | None)
 
     log, outages = with_errors_taken_off(log, facts, check.faults)
 
-    def filling(sensor: "Sensor", name: str, is_given: bool) -> Filling:
+    def filling(sensor: "Sensor", name: str) -> Filling:
         if sensor.target.role not in GAUGE_ROLES:
             raise InputError(
                 f'It estimates "{sensor.target.name}", which does not tell the density.'
             )
         if sensor.verdict == "no skill":
             raise InputError("The other channels tell too little of the density.")
-        filled = fill(sensor, log, facts, outages, second_opinion=is_given)
+        filled = fill(sensor, log, facts, outages)
         density = np.where(filled.estimated, read_gauge(filled.log, facts).logged, np.nan)
         inputs = [found.name for channel in sensor.inputs if (found := log.find(channel.name))]
         return Filling(density, [*notes, _note(sensor, name, filled.doubt)], inputs, filled.doubt)
@@ -63,12 +63,12 @@ def fill_outages(log: Log, facts: Facts, check: GaugeCheck, model: bytes | None)
     if model is not None:
         given = load_sensor(model)
         try:
-            return filling(given, "the vessel's sensor", is_given=True)
+            return filling(given, "the vessel's sensor")
         except InputError as reason:
             notes.append(f"The vessel's sensor could not fill the outages. {reason}")
     try:
         fitted = quick_sensor(log, facts, outages)
-        return filling(fitted, "a sensor fitted to this log", is_given=False)
+        return filling(fitted, "a sensor fitted to this log")
     except InputError as reason:
         return Filling(notes=[*notes, f"No sensor could be fitted to fill the outages. {reason}"])
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from analytics.errors import InputError
+from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.facts import Facts
 from analytics.logs.log import Period
 from analytics.progress import Progress
@@ -23,10 +24,14 @@ class CheckGauge(Fit):
 
     target: str
     facts: Facts
+    ignore: tuple[str, ...]
     stop: int
 
     def run(self, data: StudyData, progress: Progress) -> Outcome:
-        faults = gauge_faults(data.log.rows(slice(self.stop)), self.target, self.facts)
+        log = data.log.rows(slice(self.stop))
+        # An instrument that the engineer does not trust is no witness against the gauge.
+        ignored = {c.name for c in map(log.channel, self.ignore) if c.role not in GAUGE_ROLES}
+        faults = gauge_faults(log.without(ignored - {self.target}), self.target, self.facts)
         return Outcome({"faults": [fault.model_dump() for fault in faults]})
 
 

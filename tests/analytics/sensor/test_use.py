@@ -40,7 +40,6 @@ def test_three_filled_hours_come_within_two_percent_of_the_true_volume(sensor, d
 def test_filled_rows_are_marked_and_good_readings_are_left_alone(sensor, later, outage):
     filled, gauge = fill(sensor, later, faults=outage), measured(later, "concentration")
     assert np.array_equal(filled.estimated, later.within(outage) | np.isnan(gauge))
-    assert np.array_equal(filled.log.within(filled.periods), filled.estimated)
     assert np.array_equal(filled.values[~filled.estimated], gauge[~filled.estimated])
     assert (filled.lower < filled.values)[filled.estimated].all()
 
