@@ -1,6 +1,7 @@
 """How long work reports on itself."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Protocol
 
 
@@ -24,3 +25,17 @@ def part(progress: Progress, start: float, end: float) -> Progress:
         progress(start + fraction * (end - start), stage, losses)
 
     return report
+
+
+@dataclass
+class Meter:
+    """Turns counts of work done, such as bytes read, into progress."""
+
+    progress: Progress
+    stage: str
+    total: int
+    done: int = 0
+
+    def advance(self, count: int) -> None:
+        self.done += count
+        self.progress(min(self.done / max(self.total, 1), 1), self.stage)

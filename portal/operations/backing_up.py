@@ -15,10 +15,10 @@ from django.utils import timezone
 
 from analytics import __version__
 from analytics.errors import InputError
-from analytics.progress import Progress, silent
+from analytics.progress import Meter, Progress, silent
 from portal import files
 from portal.operations import tables
-from portal.operations.archive import BACKUP_FORMAT, FILES, MANIFEST, Manifest, Meter, table_entry
+from portal.operations.archive import BACKUP_FORMAT, FILES, MANIFEST, Manifest, metered, table_entry
 from portal.operations.models import Backup
 
 # These describe the running portal, and would be untrue of a restored one.
@@ -100,6 +100,6 @@ def _add_files(archive: ZipFile, progress: Progress) -> dict[str, int]:
         except FileNotFoundError:
             continue
         with stored, archive.open(FILES + name, "w", force_zip64=True) as entry:
-            shutil.copyfileobj(meter.watching(stored), entry, 2**20)
+            shutil.copyfileobj(metered(stored, meter), entry, 2**20)
         sizes[name] = archive.getinfo(FILES + name).file_size
     return sizes

@@ -13,13 +13,13 @@ from django.core.management import call_command
 from django.db import connection, transaction
 
 from analytics.errors import InputError
-from analytics.progress import Progress, part, silent
+from analytics.progress import Meter, Progress, part, silent
 from portal import files
 from portal.accounts.models import User
 from portal.jobs.lifecycle import release
 from portal.jobs.models import Job, State
 from portal.operations import tables
-from portal.operations.archive import BACKUP_FORMAT, FILES, MANIFEST, Manifest, Meter, table_entry
+from portal.operations.archive import BACKUP_FORMAT, FILES, MANIFEST, Manifest, metered, table_entry
 from portal.projects.models import Project
 
 # No step of a name can lead upwards, to another drive or out of the projects' folder.
@@ -35,7 +35,7 @@ def restore(path: Path, progress: Progress = silent) -> Manifest:
     with ZipFile(path) as archive:
         for name in manifest.files:
             with archive.open(FILES + name) as content:
-                _put_file(name, meter.watching(content))
+                _put_file(name, metered(content, meter))
         progress(0.95, "Filling the database")
         _refuse_if_in_use()
         tables.rebuild_empty(manifest.migrations)
@@ -63,7 +63,7 @@ def _checked(path: Path, progress: Progress) -> Manifest:
     """Reads the whole archive, so that a damaged one is refused before anything is written."""
     try:
         meter = Meter(progress, "Checking the backup", path.stat().st_size)
-        with path.open("rb") as stream, ZipFile(meter.watching(stream)) as archive:
+        with path.open("rb") as stream, ZipFile(metered(stream, meter)) as archive:
             said = json.loads(archive.read(MANIFEST))
             if said["format"] > BACKUP_FORMAT:
                 raise InputError(f"{path.name} is from a newer Cutterhead. Upgrade to restore it.")

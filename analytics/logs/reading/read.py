@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,8 @@ from analytics.logs.reading.part import Part, Spool
 from analytics.logs.reading.report import ChannelReading, NotALogError, Reading
 from analytics.logs.reading.sources import LogFile, Workspace, file_size, sources_of
 from analytics.logs.reading.timing import timed_parts
-from analytics.progress import Progress, silent
+from analytics.progress import Meter, Progress, silent
+from analytics.progress import part as share
 
 # The share of the work that is done once the files are parsed.
 PARSED = 0.75
@@ -39,7 +39,8 @@ def read_files(
     named = [f if isinstance(f, LogFile) else LogFile(f, str(f)) for f in files]
     if not named:
         raise InputError("There is no file to read.")
-    meter = _Meter(progress, total=sum(file_size(file, limits) for file in named))
+    size = sum(file_size(file, limits) for file in named)
+    meter = Meter(share(progress, 0, PARSED), "Reading", size)
     with (
         tempfile.TemporaryDirectory(prefix=".reading-", dir=out.parent) as folder,
         tempfile.TemporaryFile(dir=folder) as scratch,
@@ -58,7 +59,8 @@ def read_files(
             raise InputError(f"{named[0].name} has delay events, but no readings to go with them.")
         limits.check_channels(len(join.channels), named[0].name if len(parts) == 1 else "The log")
         description, draft = _description(join, clock), Path(folder) / "log.parquet"
-        data_hash = store.write_blocks(meter.storing(join), description, draft)
+        blocks = _blocks(join, share(progress, PARSED, 1))
+        data_hash = store.write_blocks(blocks, description, draft)
         draft.replace(out)
     return Reading(
         files=[part.report for part in parts],
@@ -108,19 +110,8 @@ def _description(join: Join, clock: Clock) -> store.Description:
     )
 
 
-@dataclass
-class _Meter:
-    progress: Progress
-    total: int
-    done: int = 0
-
-    def advance(self, count: int) -> None:
-        self.done += count
-        self.progress(PARSED * min(self.done / max(self.total, 1), 1), "Reading")
-
-    def storing(self, join: Join) -> Iterator[store.Block]:
-        rows = 0
-        for time, values in join.groups():
-            self.progress(PARSED + (1 - PARSED) * rows / len(join.time), "Storing")
-            rows += len(time)
-            yield time, values
+def _blocks(join: Join, progress: Progress) -> Iterator[store.Block]:
+    meter = Meter(progress, "Storing", len(join.time))
+    for time, values in join.groups():
+        meter.advance(len(time))
+        yield time, values

@@ -137,11 +137,11 @@ def test_past_a_limit_the_refusal_names_it_and_nothing_is_left(tmp_path, content
 def test_progress_rises_and_may_cancel(tmp_path):
     (tmp_path / "log").write_text(BIG)
     seen = []
-    read_files([tmp_path / "log"], tmp_path / "a", progress=lambda done, _: seen.append(done))
+    read_files([tmp_path / "log"], tmp_path / "a", progress=lambda done, *_: seen.append(done))
     assert seen == sorted(seen)
     assert 0 < seen[0] < seen[-1] <= 1
 
-    def cancel(done, stage):
+    def cancel(done, stage, losses=None):
         if stage == "Storing":
             raise KeyboardInterrupt
 
