@@ -68,7 +68,7 @@ class Limits(BaseModel):
     unpacked_bytes: int = 20 * 10**9
     channels: int = 2000
     # A sheet and a JSON document are held in memory whole.
-    workbook_cells: int = 20_000_000
+    workbook_cells: int = 30_000_000
     json_bytes: int = 200 * 10**6
     archive_files: int = 10_000
 

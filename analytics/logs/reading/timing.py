@@ -59,6 +59,9 @@ def _part(intake: Intake, order: DateOrder | None, spool: Spool, limits: Limits)
     report.problem("left out, with no readable time", lines[untimed])
     part.time[untimed | ~usable] = np.nan
     if intake.tags:
+        if not intake.tags.names:
+            tags = intake.tags.tag.column.name
+            raise InputError(f'{report.name}: no row names its channel under "{tags}".')
         limits.check_channels(len(intake.tags.names), report.name)
         part = _by_tag(part, intake.tags, lines, zone, spool)
     else:

@@ -66,7 +66,7 @@ def test_one_far_cell_is_refused_before_the_sheet_is_loaded(read):
         sheet = book.add_worksheet()
         sheet.write("A1", 1)
         sheet.write("XFD1048576", 1)
-    with pytest.raises(InputError, match=r"row 1,048,576.*limit of 20,000,000 cells"):
+    with pytest.raises(InputError, match=r"row 1,048,576.*limit of 30,000,000 cells"):
         read(content.getvalue())
 
 
@@ -112,6 +112,11 @@ def test_a_status_beside_one_channel_is_no_long_export(read):
 
 def test_a_name_beside_several_channels_is_no_tag(read):
     assert read("time,Name,Value,Flow\n0,Athena,1,5\n1,Athena,2,6\n").log.names == ["Value", "Flow"]
+
+
+def test_a_long_export_without_names_is_refused_for_that(read):
+    with pytest.raises(InputError, match='no row names its channel under "Tag"'):
+        read("time,Tag,Value\n0,,1.5\n0,,2.5\n1,,3.5\n")
 
 
 def test_rows_of_several_machines_are_never_interleaved(read):
