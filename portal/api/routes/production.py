@@ -1,9 +1,9 @@
 from datetime import date
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from django.db.models import QuerySet
 from ninja import Field, Router, Schema, Status
-from pydantic import NaiveDatetime
+from pydantic import NaiveDatetime, WithJsonSchema
 
 from portal.api.access import Call, find, within
 from portal.api.schemas import Given, require_valid
@@ -16,6 +16,14 @@ from portal.jobs.models import ACTIVE
 from portal.projects.models import Assignment
 
 router = Router(tags=["Production, surveys and delays"])
+
+
+# Not JSON Schema's "date-time", which has an offset.
+ClockTime = Annotated[
+    NaiveDatetime,
+    WithJsonSchema({"type": "string", "examples": ["2026-06-01 08:00"]}),
+    Field(description="On the project's clock, with no offset."),
+]
 
 
 class Production(Schema):
@@ -31,8 +39,8 @@ class Production(Schema):
 
 
 class NewStretch(Given):
-    start: NaiveDatetime = Field(description="On the project's clock, with no offset.")
-    end: NaiveDatetime
+    start: ClockTime
+    end: ClockTime
 
 
 class NewSurvey(NewStretch):
@@ -45,8 +53,16 @@ class NewDelay(NewStretch):
 
 class StretchOut(Schema):
     id: int
-    start: NaiveDatetime = Field(alias="clock_times.0")
-    end: NaiveDatetime = Field(alias="clock_times.1")
+    start: str
+    end: str
+
+    @staticmethod
+    def resolve_start(stretch: Stretch) -> str:
+        return stretch.clock_times[0].isoformat()
+
+    @staticmethod
+    def resolve_end(stretch: Stretch) -> str:
+        return stretch.clock_times[1].isoformat()
 
 
 class SurveyOut(StretchOut):
