@@ -7,6 +7,7 @@ import io
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import NoReturn
 
 from analytics import __version__
 from analytics.errors import InputError
@@ -24,6 +25,13 @@ COMMANDS = {
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Without the usage, whose dozen lines would bury the cause."""
+        warn(f"{self.prog}: {message}. See `{self.prog} --help`.")
+        self.exit(BAD_INPUT)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -61,7 +69,7 @@ def _without_collection() -> Iterator[None]:
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
     """Only the chosen command is imported, so that none waits for another's libraries."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="cutterhead", description="Logs, production and a virtual density gauge for dredgers."
     )
     parser.add_argument("--version", action="version", version=f"Cutterhead {__version__}")

@@ -6,10 +6,9 @@ import threading
 import webbrowser
 from pathlib import Path
 
-import psutil
-
 from analytics.errors import InputError
 from portal.cli.portal_setup import add_data_dir, naming_outages, set_up_django
+from portal.cli.workers import add_workers
 
 PARTS = ("web", "workers", "sweeper")
 WEB_THREADS = 8
@@ -23,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_dir(parser)
     add("--no-browser", action="store_true", help="do not open the portal in a browser")
     add("--host", default="127.0.0.1", help="the address to listen on; default: loopback only")
-    add("--workers", type=int, choices=range(1, 257), metavar="N", help="default: one per core")
+    add_workers(parser)
     add("--only", choices=PARTS, action="append", help="run just this part; repeatable")
     add("--pulse", metavar="FILE", type=Path, help="touch this file for as long as all is well")
 
@@ -38,8 +37,7 @@ def run(args: argparse.Namespace) -> None:
     if listener:
         _serve_pages(listener)
         _announce(listener.getsockname()[1], open_browser=not args.no_browser)
-    cores = args.workers or psutil.cpu_count(logical=False) or 1
-    fit_workers = cores if "workers" in parts else 0
+    fit_workers = args.workers if "workers" in parts else 0
     run_until_stopped(fit_workers=fit_workers, sweeper="sweeper" in parts, pulse=args.pulse)
 
 

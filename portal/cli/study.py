@@ -6,8 +6,6 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from analytics.errors import InputError
 from analytics.results.result import Result
 from analytics.results.words import quantity
@@ -15,22 +13,26 @@ from analytics.studies.files import output_files, report_html, tables_xlsx
 from analytics.studies.fit import Outcome, StudyData
 from analytics.studies.options import StudyOptions, describe_options, parse_options
 from analytics.studies.pool import worker_pool
-from analytics.studies.registry import STUDIES, get_study
+from analytics.studies.registry import STUDIES, all_studies, get_study
 from analytics.studies.study import Study, StudyOutput
 from portal.cli.log_arguments import add_log_arguments, load_log, naming
 from portal.cli.predict import read_model
 from portal.cli.progress_bar import progress_bar, step
 from portal.cli.terminal import say, warn
+from portal.cli.workers import add_workers
 
 
 class _ListOptions(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, args: argparse.Namespace, *_: Any) -> None:
         if args.kind is None:
-            parser.error("name a study first, as in: cutterhead study sensor --options")
-        study = get_study(args.kind)
-        print(f"{study.title}. {study.question}\n")
-        for name, default, meaning in describe_options(study.options, study.unused):
-            print(f"{name}={default}\n{textwrap.indent(textwrap.fill(meaning, 90), '    ')}")
+            entries = {study.kind: study.question for study in all_studies()}
+        else:
+            study = get_study(args.kind)
+            print(f"{study.title}. {study.question}\n")
+            options = describe_options(study.options, study.unused)
+            entries = {f"{name}={default}": meaning for name, default, meaning in options}
+        for heading, meaning in entries.items():
+            print(f"{heading}\n{textwrap.indent(textwrap.fill(meaning, 90), '    ')}")
         parser.exit()
 
 
@@ -41,18 +43,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", metavar="DIR", type=Path, required=True, help="the folder to write to")
     add("--target", metavar="CHANNEL", help="the channel to estimate, by header or role")
     add("--ignore", metavar="CHANNEL", action="append", help="a channel never to use; repeatable")
-    add(
-        "--set",
-        metavar="OPTION=VALUE",
-        action="append",
-        default=[],
-        help="a study option; repeatable",
-    )
-    add("--options", nargs=0, action=_ListOptions, help="list the options of KIND and stop")
+    add("--set", metavar="OPTION=VALUE", action="append", help="a study option; repeatable")
+    add("--options", nargs=0, action=_ListOptions, help="list KIND's options, or else the studies")
     add("--test-log", metavar="FILE", type=Path, action="append", help="another log to test on")
     add("--model", type=Path, help="a saved sensor to start from, or to fill outages with")
     add("--simulated", action="store_true", help="label the result as made from simulated data")
-    add("--workers", type=int, choices=range(1, 257), metavar="N", help="default: one per core")
+    add_workers(parser)
     add_log_arguments(parser)
 
 
@@ -72,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _given_options(args: argparse.Namespace) -> dict[str, Any]:
     given: dict[str, Any] = {}
-    for setting in args.set:
+    for setting in args.set or []:
         name, equals, value = setting.partition("=")
         if not equals:
             raise InputError(f'--set takes OPTION=VALUE, but "{setting}" has no "=".')
@@ -86,8 +82,7 @@ def _given_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _compute(study: Study[Any], options: StudyOptions, args: argparse.Namespace) -> StudyOutput:
-    workers = args.workers or psutil.cpu_count(logical=False) or 1
-    with tempfile.TemporaryDirectory() as scratch, worker_pool(workers, study.preload) as pool:
+    with tempfile.TemporaryDirectory() as scratch, worker_pool(args.workers, study.preload) as pool:
         test_folder = Path(tempfile.mkdtemp(dir=scratch))
         data = StudyData(
             model=read_model(args.model) if args.model else None,

@@ -63,6 +63,8 @@ def test_a_prediction_needs_no_gauge_and_no_later_row(folder, tmp_path):
         ("study lstm day.csv --out x", 'no study "lstm"'),
         ("study pca-lstm day.csv --set colour=red --out x", 'no option "colour"'),
         ("study pca-lstm day.csv --set seeds=1000 --out x", "seeds=1000"),
+        ("study production day.csv", "required: --out"),
+        ("study production day.csv --workers 0 --out x", "from 1 to 256"),
         ("study production missing.csv --out x", "missing.csv"),
         ("study heave day.csv --target Vacum --out x", 'day.csv: The log has no channel "Vacum"'),
         ("predict day.csv day.csv --out x.csv", "day.csv: This is not a Cutterhead model"),
@@ -75,6 +77,11 @@ def test_bad_input_gets_status_2_and_one_message(folder, monkeypatch, arguments,
     assert refused.returncode == 2
     (line,) = refused.stderr.splitlines()
     assert message in line
+
+
+@pytest.mark.parametrize(("kind", "listed"), [([], "gauge-check\n"), (["heave"], "\nhorizons=")])
+def test_options_lists_those_of_a_study_or_else_the_studies(kind, listed):
+    assert listed in cutterhead("study", *kind, "--options").stdout
 
 
 def test_workers_end_with_a_command_that_is_killed(folder, tmp_path):
