@@ -94,17 +94,21 @@ def with_laws(
     quiet, level = _clear_water(laws, signals, share, rows)
     spread = float(share[rows].std())
     standard = bridged(log, (share - level) / spread)
-    fitted = []
+    kept: list[Law] = []
     for law in laws:
         sound = ~np.any([signals.unusable[index][rows] for index in law.inputs], axis=0)
         if sound.mean() > 0.7:
-            fitted.append(fit_law(law, _evidence(features, signals, standard, rows[sound])))
-    kept = tuple(law for law in fitted if law and law.correlation > LEAST_CORRELATION)
+            power = next(
+                (k for k in kept if k.pump == law.pump and k.exponent > law.exponent), None
+            )
+            fitted = fit_law(law, _evidence(features, signals, standard, rows[sound]), power)
+            if fitted and (power or fitted.correlation > LEAST_CORRELATION):
+                kept.append(fitted)
     if not any(law.correlation > LEAST_BEST_CORRELATION and not law.spare for law in kept):
         return None
     pump_speeds = tuple(i for i in features.pump_speeds if any(law.speed == i for law in kept))
     features = features.model_copy(
-        update={"laws": kept, "quiet": quiet, "pump_speeds": pump_speeds}
+        update={"laws": tuple(kept), "quiet": quiet, "pump_speeds": pump_speeds}
     )
     return Design(features, features.signals(log.time, columns, every_row), level, spread)
 

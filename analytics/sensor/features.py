@@ -16,7 +16,7 @@ from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.cleaning.steps import HISTORY
 from analytics.sensor.inputs import Habits, Watched, any_of, watch
 from analytics.sensor.laws import LEAST_SPEED, Law
-from analytics.sensor.windows import previous, recent_sums, trailing_means
+from analytics.sensor.windows import Recent, Trail, previous
 from analytics.sensor.zeroing import SOIL, QuietSign
 
 # The windows over a law's readings, in ticks either side of its delay.
@@ -139,23 +139,23 @@ class Features(BaseModel):
 
     def table(self, signals: Signals, every_row: Indices, rows: Indices) -> Floats:
         """Shaped (rows, columns). The row after a gap is so wide that no window gets past it."""
-        clear = self._clear_water(signals, every_row)
-        parts = [part for law in self.laws for part in self._law_columns(law, signals, clear, rows)]
-        widths = np.where(signals.after_gap, self.reach, signals.seconds)
+        parts = self._law_columns(signals, every_row, rows) if self.laws else []
         ages = np.array(self.ages)
+        widths = np.where(signals.after_gap, self.reach, signals.seconds)
+        trail = Trail(widths, rows, ages[:-1], ages[1:])
         for index, values in enumerate(signals.values):
             values = (np.abs(values) if index in self.folded else values) - self.usual[index]
             level = values[rows][:, None]
-            parts += [level, trailing_means(values, widths, rows, ages[:-1], ages[1:]) - level]
+            parts += [level, trail.means(values) - level]
         return np.concatenate(parts, axis=1)
 
     def absent(self, signals: Signals, rows: Indices) -> Mask:
         """Shaped (rows, inputs). After a long absence the nearest windows take time to refill."""
-        settling = min(self.ages[-1], 6 * self.tick)
+        settling = Recent(signals.time, rows, min(self.ages[-1], 6 * self.tick))
         absent = []
         for each, unusable in zip(signals.inputs, signals.unusable, strict=True):
             gone = np.where(each.lost | (each.frozen & ~signals.stopped), 1.0, 0.0)
-            lately = recent_sums(gone, signals.time, rows, settling) > 0.5
+            lately = settling.sums(gone) > 0.5
             absent.append(((unusable[rows] | lately) & ~signals.stopped[rows])[:, None])
         return np.concatenate(absent, axis=1)
 
@@ -166,16 +166,21 @@ class Features(BaseModel):
         doubtful = signals.after_gap | signals.stopped | sign.lost | sign.frozen
         return self.quiet.holds(sign.values, signals.time, doubtful, every_row)
 
-    def _law_columns(self, law: Law, signals: Signals, clear: Mask, rows: Indices) -> list[Floats]:
-        """Its readings around its delay, less their zero; and that zero."""
-        excess = np.clip(law.excess(signals.values, self.usual), *LIKELY)
-        reading = np.where(signals.stopped, 0.0, excess / law.gain)
+    def _law_columns(self, signals: Signals, every_row: Indices, rows: Indices) -> list[Floats]:
+        """For each law, its readings around its delay, less their zero; and that zero."""
         widths = np.where(signals.after_gap, self.reach, signals.seconds * signals.pace)
-        near = np.maximum(law.delay + self.tick * LAW_EDGES[:-1], 0)
-        windows = trailing_means(reading, widths, rows, near, near + self.tick * np.diff(LAW_EDGES))
-        unsound = any_of([signals.unusable[i] for i in sorted(law.inputs)], excess > SOIL)
-        clear_seconds = np.where(clear & ~unsound, signals.seconds, 0.0)
-        zero = 0 * reading[rows]
-        if self.quiet:
-            zero = self.quiet.zero(reading, clear_seconds, signals.time, rows)
-        return [windows - zero[:, None], zero[:, None]]
+        trails = {}
+        for delay in sorted({law.delay for law in self.laws}):
+            near = np.maximum(delay + self.tick * LAW_EDGES[:-1], 0)
+            trails[delay] = Trail(widths, rows, near, near + self.tick * np.diff(LAW_EDGES))
+        clear = self._clear_water(signals, every_row)
+        spans = [Recent(signals.time, rows, m) for m in self.quiet.memories] if self.quiet else []
+        columns = []
+        for law in self.laws:
+            excess = np.clip(law.excess(signals.values, self.usual), *LIKELY)
+            reading = np.where(signals.stopped, 0.0, excess / law.gain)
+            unsound = any_of([signals.unusable[i] for i in sorted(law.inputs)], excess > SOIL)
+            seconds = np.where(clear & ~unsound, signals.seconds, 0.0)
+            zero = self.quiet.zero(reading, seconds, spans) if self.quiet else 0 * reading[rows]
+            columns += [trails[law.delay].means(reading) - zero[:, None], zero[:, None]]
+        return columns

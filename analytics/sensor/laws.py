@@ -26,6 +26,8 @@ USUAL_DEPTH = 12.0  # m
 LEAST_SPEED = 0.4
 # Slurry changes a true law's signal by a tenth or so; a cutter's power changes far more.
 MOST_GAIN = 0.3
+NEAR_CURVE = 0.15
+LEAST_GAIN_BESIDE_POWER = 0.1
 FEWEST_ROWS = 50
 # An instrument's zero and the soil hold for about a spell, in seconds.
 SPELL = 2 * 3600
@@ -71,6 +73,10 @@ class Law(BaseModel):
     def is_suction(self) -> bool:
         """Its `speed` is the flow's, not a pump's."""
         return self.name == SUCTION
+
+    @property
+    def pump(self) -> str:
+        return self.name.removesuffix(" power").removesuffix(" pressure rise")
 
     def measured(self, inputs: Sequence[Floats]) -> Floats:
         first, *others = (factor * inputs[i] for i, factor in self.signal.items())
@@ -165,8 +171,12 @@ def _pump_laws(place: dict[str, int]) -> Iterator[Law]:
             inlet = {outlet: -1.0}
 
 
-def fit_law(law: Law, evidence: Evidence) -> Law | None:
-    """The law with this vessel's constants; None unless its signal rises with the target."""
+def fit_law(law: Law, evidence: Evidence, power: Law | None = None) -> Law | None:
+    """The law with this vessel's constants; None unless its signal rises with the target.
+
+    Heavy ground can cost a pump as much head as it adds weight. That tells the ground, so beside
+    the same pump's `power` a pressure rise need only keep to its water curve.
+    """
     if evidence.usual[law.speed] <= 0 or evidence.later_target.shape[1] < FEWEST_ROWS:
         return None
     terms = np.column_stack(law.terms(evidence.inputs, evidence.usual))
@@ -174,8 +184,12 @@ def fit_law(law: Law, evidence: Evidence) -> Law | None:
     water = _solve(terms, signal, np.ones(len(signal)), _restraints(terms))
     unexplained = signal - terms @ water
     best = int(np.argmax(evidence.later_target @ (unexplained - unexplained.mean())))
+    if power:
+        best = int(np.searchsorted(evidence.delays, power.delay))
     target = evidence.later_target[best]
     water, gain = _curve_and_gain(terms, signal, target, evidence.spell, water)
+    if power and np.quantile(np.abs(signal - terms @ water), 0.9) < NEAR_CURVE * water[0]:
+        gain = max(gain, LEAST_GAIN_BESIDE_POWER * power.gain)
     if water[0] <= 0 or not 1e-4 < gain < MOST_GAIN:
         return None
     constants = {"water": tuple(water), "gain": gain, "delay": evidence.delays[best]}

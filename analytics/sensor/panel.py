@@ -51,6 +51,8 @@ class PanelSpec(BaseModel):
     level: float
     spread: float
     idle: float
+    # The least estimate. A pump that is running down can read far thinner than water.
+    floor: float | None = None
     mean: float
     members: tuple[Member, ...] = Field(max_length=40)
 
@@ -125,6 +127,8 @@ class Panel:
         for name in dict.fromkeys(member.name for member in spec.members):
             alike = [self._estimate(m, table, ridge, run) for m in spec.members if m.name == name]
             estimate = np.where(reserve > 0, ridge, sum(alike[1:], alike[0]) / len(alike))
+            if spec.floor is not None:
+                estimate = np.maximum(estimate, spec.floor)
             estimate = np.where(stopped, spec.idle, estimate)
             estimates[name] = (spec.level + spec.spread * estimate) * carrier
         estimates[MEAN] = 0 * ridge + spec.mean
@@ -199,7 +203,7 @@ def line_of(member: Member, arrays: Weights, table: Floats, ridge: Floats) -> Fl
 
 def model_inputs(member: Member, table: Floats, line: Floats) -> Floats:
     """The line's estimate is the column after the table's last."""
-    return np.concatenate([table, line[:, None]], axis=1)[:, np.array(member.columns)]
+    return np.take(np.concatenate([table, line[:, None]], axis=1), member.columns, axis=1)
 
 
 def within(arrays: Weights, prefix: str) -> Weights:

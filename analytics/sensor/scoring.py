@@ -82,6 +82,8 @@ def score_log(sensor: Sensor, log: Log, facts: Facts | None = None) -> LogScore:
     if not (known := np.isfinite(error)).any():
         return LogScore()
     covered, day = estimates.cover(wanted), log.time // DAY
+    if log.clock.kind == "dates":
+        day = log.clock.stamps(log.time).tz_localize(None).normalize().to_numpy()
 
     def day_score(rows: Mask) -> DayScore:
         return DayScore(

@@ -20,6 +20,8 @@ FEWEST_HOURS = 4
 MOST_HANDICAPPED = 0.1
 # Errors on rows that a sensor learnt from are this much too small.
 FLATTERY = 1.5
+# A few lucky hours vouch for no less than this share of the volume.
+LEAST_DOUBT = 0.01
 
 
 def slow_error(log: Log, error: Floats, lever: Floats, wanted: Mask) -> Floats:
@@ -64,7 +66,8 @@ def volume_doubt(
     error = pd.Series(_without_spikes((by_sensor - by_gauge)[known]))
     hours = error.groupby(np.cumsum(seconds[known]) // HOUR)
     hourly = hours.mean()[hours.size() >= hours.size().median() / 2].abs().quantile(0.9)
-    return float(hourly * (FLATTERY if seen else 1) * (seconds @ outage) / HOUR)
+    by_record = hourly * (FLATTERY if seen else 1) * (seconds @ outage)
+    return float(max(by_record, LEAST_DOUBT * np.nansum((seconds * by_sensor)[outage])) / HOUR)
 
 
 def _without_spikes(error: Floats) -> Floats:

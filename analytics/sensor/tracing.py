@@ -188,5 +188,6 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.sum: lambda _, x, axis: x.then("ReduceSum", [axis], keepdims=0),
     np.max: lambda _, x, axis: x.then("ReduceMax", axes=[axis], keepdims=0),
     np.argmin: lambda _, x, axis: x.then("ArgMin", dtype=np.int64, axis=axis, keepdims=0),
+    np.take: lambda _, x, places, axis: x.then("Gather", places, axis=axis),
     np.take_along_axis: lambda _, x, places, axis: x.then("GatherElements", places, axis=axis),
 }

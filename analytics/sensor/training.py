@@ -57,6 +57,7 @@ def train_panel(
         level=design.level,
         spread=design.spread,
         idle=float(np.median(at_rest)),
+        floor=float(np.quantile(wanted, 0.001)) if features.quiet else None,
         mean=float(np.nanmean(target)),
         members=tuple(members_for(features, effort, borrowed is not None)),
     )

@@ -10,28 +10,38 @@ def previous(values: Floats) -> Floats:
     return np.concatenate([values[:1], values[:-1]])
 
 
-def trailing_means(
-    values: Floats, widths: Floats, rows: Indices, near: Floats, far: Floats
-) -> Floats:
-    """The mean of `values` between each `near` and `far` behind each of `rows`.
+class Trail:
+    """The windows between each `near` and `far` behind each of `rows`.
 
     Each row covers its width, which ends at that row; the first also covers all before it.
-    Shaped (rows, windows).
     """
-    position, total = np.cumsum(widths), np.cumsum(values * widths)
-    edges, which = np.unique(np.concatenate([near, far]), return_inverse=True)
-    # Edge by edge the searched positions ascend, which is several times faster.
-    wanted = position[rows][None, :] - edges[:, None]
-    inside = np.searchsorted(position, wanted)
-    integral = total[inside] - values[inside] * (position[inside] - wanted)
-    return (integral[which[: len(near)]] - integral[which[len(near) :]]).T / (far - near)
+
+    def __init__(self, widths: Floats, rows: Indices, near: Floats, far: Floats) -> None:
+        edges, which = np.unique(np.concatenate([near, far]), return_inverse=True)
+        self._near, self._far = np.split(which, 2)
+        self._widths, self._lengths = widths, far - near
+        position = np.cumsum(widths)
+        # Edge by edge the searched positions ascend, which is several times faster.
+        wanted = position[rows][None, :] - edges[:, None]
+        self._inside = np.searchsorted(position, wanted)
+        self._beyond = position[self._inside] - wanted
+
+    def means(self, values: Floats) -> Floats:
+        """Shaped (rows, windows)."""
+        total = np.cumsum(values * self._widths)
+        integral = total[self._inside] - values[self._inside] * self._beyond
+        return (integral[self._near] - integral[self._far]).T / self._lengths
 
 
-def recent_sums(values: Floats, time: Floats, rows: Indices, span: float) -> Floats:
-    """The sum of `values` over the rows less than `span` before each of `rows`, itself included."""
-    total = np.cumsum(values, axis=0)
-    first = np.searchsorted(time, time[rows] - span, side="right")
-    return total[rows] - total[first] + values[first]
+class Recent:
+    """The rows less than `span` before each of `rows`, itself included."""
+
+    def __init__(self, time: Floats, rows: Indices, span: float) -> None:
+        self._rows, self._first = rows, np.searchsorted(time, time[rows] - span, side="right")
+
+    def sums(self, values: Floats) -> Floats:
+        total = np.cumsum(values)
+        return total[self._rows] - total[self._first] + values[self._first]
 
 
 def rows_since(event: Mask, every_row: Indices) -> Indices:

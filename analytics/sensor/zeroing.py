@@ -5,13 +5,13 @@ this works on a log with no recognised channel too.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from analytics.arrays import Floats, Indices, Mask
-from analytics.sensor.windows import recent_sums
+from analytics.sensor.windows import Recent
 
 HOLDS = (30.0, 50.0, 80.0)  # s
 QUIET_SHARES = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.45)
@@ -42,14 +42,13 @@ class QuietSign(BaseModel):
     def holds(self, values: Floats, time: Floats, doubtful: Mask, rows: Indices) -> Mask:
         """A `doubtful` row, such as the first after a gap, starts the wait again."""
         loud = np.where(doubtful | (np.abs(values) > self.limit), 1.0, 0.0)
-        return recent_sums(loud, time, rows, self.hold) < 0.5
+        return Recent(time, rows, self.hold).sums(loud) < 0.5
 
-    def zero(self, reading: Floats, clear_seconds: Floats, time: Floats, rows: Indices) -> Floats:
-        """What a law has lately read on clear water, as known at each of `rows`."""
-        zero = 0 * time[rows]
-        for memory in self.memories:
-            total = recent_sums(reading * clear_seconds, time, rows, memory)
-            seconds = recent_sums(clear_seconds, time, rows, memory)
+    def zero(self, reading: Floats, clear_seconds: Floats, spans: Sequence[Recent]) -> Floats:
+        """What a law has read on clear water, by the `spans` of the `memories`."""
+        zero: Floats = np.zeros(1)
+        for span in spans:
+            total, seconds = span.sums(reading * clear_seconds), span.sums(clear_seconds)
             zero = (total + self.prior * zero) / (seconds + self.prior)
         return zero
 

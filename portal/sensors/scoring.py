@@ -25,7 +25,7 @@ from portal.sensors.versions import lock
 if TYPE_CHECKING:
     from analytics.sensor.saved import Sensor
 
-MEASURED, ESTIMATED = "measured", "estimated"
+MEASURED, CORRECTED, ESTIMATED = "measured", "corrected", "estimated"
 
 
 def score_version(version: LogVersion, **_: Any) -> None:
@@ -101,6 +101,7 @@ def _filled_table(sensor: "Sensor", log: Log, facts: Facts) -> tuple[pd.DataFram
     from analytics.sensor.lesson import gauge_faults
 
     reason = np.full(len(log), "no reading", dtype=object)
+    corrected = np.zeros(len(log), dtype=bool)
     try:
         channel = target_in(sensor.target, log)
     except InputError:
@@ -112,10 +113,12 @@ def _filled_table(sensor: "Sensor", log: Log, facts: Facts) -> tuple[pd.DataFram
         for fault in faults:
             reason[log.within([fault])] = f"gauge fault: {fault.code}"
         filled, logged = fill(sensor, log, facts, faults), log.values(channel.name)
-        values, estimated = filled.values, filled.estimated
+        values, estimated, corrected = filled.values, filled.estimated, filled.corrected
         lower, upper = filled.lower, filled.upper
     reason[log.within(log.excluded)] = "excluded"
-    source = np.select([estimated, np.isfinite(values)], [ESTIMATED, MEASURED], "")
+    source = np.select(
+        [estimated, corrected, np.isfinite(values)], [ESTIMATED, CORRECTED, MEASURED], ""
+    )
     columns = {
         "time": log.clock.labels(log.time),
         f"{channel.name}, filled": values,

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from analytics.evaluation.metrics import MEAN, add_metrics_table
+from analytics.logs.channels.roles import is_dredger
+from analytics.production.states import pumping
 from analytics.results import charts
 from analytics.results.result import Chart, Result
 from analytics.results.words import (
@@ -119,7 +121,9 @@ def _add_charts(result: Result, trial: Trial) -> None:
     result.add_figure(
         "held_out", "Sensor against measurement, held-out rows", against_time(slice(None))
     )
-    errors = pd.Series(np.where(trial.healthy, estimates.estimate - trial.measured, np.nan))
+    # Soil that settles in a stopped line is read by the gauge, but is no volume.
+    flowing = trial.healthy & (pumping(log) if is_dredger(log) else True)
+    errors = pd.Series(np.where(flowing, estimates.estimate - trial.measured, np.nan))
     rows = max(1, len(log) // SLOW_PARTS)
     slow = {SENSOR: errors.rolling(rows, min_periods=(rows + 1) // 2, center=True).mean()}
     chart = charts.time_lines(

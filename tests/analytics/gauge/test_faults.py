@@ -154,3 +154,13 @@ def test_a_period_that_was_ruled_out_is_not_judged():
 
 def test_a_log_without_a_gauge_has_no_faults():
     assert find_faults(log_of({"level": np.ones(500)}, np.arange(500.0)), Facts()) == []
+
+
+@pytest.mark.parametrize("every", [20, 75])
+def test_a_gauge_that_is_logged_less_often_is_dead_only_when_it_misses_its_turns(every):
+    log = day(3, GaugeFault("dead", 5, 8, np.nan)).log
+    for role in ("mixture_density", "concentration", "production"):
+        log = changed(log, role, lambda x: np.where(np.arange(len(x)) % every, np.nan, x))
+    (fault,) = find_faults(log, Facts())
+    assert fault.code == "dead"
+    assert hours(log, fault.start, fault.end) == pytest.approx([5, 8], abs=0.2)

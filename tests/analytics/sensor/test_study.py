@@ -4,6 +4,8 @@ import pytest
 from sklearn.metrics import mean_absolute_error
 
 from analytics.errors import InputError
+from analytics.gauge.faults import check_gauge
+from analytics.logs.facts import Facts
 from analytics.logs.log import log_of
 from analytics.logs.simulator import GaugeFault, simulate
 from analytics.sensor.saved import load_sensor
@@ -142,3 +144,20 @@ def test_a_gauge_that_is_dead_in_all_held_out_rows_is_judged_on_validation(study
     assert "rolling validation" in output.result.findings[0]
     assert output.predictions.empty
     assert report_html(output.result)
+
+
+def test_an_ignored_instrument_does_not_testify_against_the_gauge(study):
+    log = simulate(24, seed=1, channels=0, gaps=False).log
+    log = log.without([log.channel("vacuum").name])
+    clear = check_gauge(log, Facts()).clear_water
+    wait = np.argsort(clear.start[1:] - clear.end[:-1])[len(clear.start) * 2 // 3]
+    between_checks = (log.time > clear.end[wait] + 120) & (log.time < clear.start[wait + 1] - 300)
+    liars = [c for c in log.channels if c.role and "pump" in c.role and "speed" not in c.role]
+    for channel in liars:
+        log = log.with_channel(channel, log.values(channel.name) * (1 + 0.05 * between_checks))
+
+    def blames_the_gauge(**options):
+        return any("was faulty" in each for each in study(log, **options).result.findings)
+
+    assert blames_the_gauge()
+    assert not blames_the_gauge(ignore=[channel.name for channel in liars])

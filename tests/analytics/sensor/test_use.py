@@ -1,14 +1,17 @@
 """Filling, scoring and comparing."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from analytics.logs.channels.readings import measured
+from analytics.logs.clock import Clock
 from analytics.logs.facts import Facts
 from analytics.logs.log import Period
+from analytics.logs.simulator import simulate
 from analytics.sensor.filling import fill
 from analytics.sensor.quick import quick_sensor
 from analytics.sensor.saved import load_sensor
@@ -91,3 +94,42 @@ def test_a_new_version_is_better_only_if_it_wins_on_rows_new_to_both(
     assert won.new_mae == pytest.approx(output.result.headline["mae"])
     assert not compare(crude, training, predictions.assign(Sensor=99.0)).better
     assert compare(sensor, training, predictions).rows == 0
+
+
+def test_a_gauge_that_reads_high_is_corrected_and_not_replaced(sensor, later, truth, dredger):
+    vessel, hours = dredger.vessel, slice(1500, 2400)
+    points = 100 * 0.03 / (vessel.soil_density - vessel.water_density)
+    for role, offset in (("mixture_density", 0.03), ("concentration", points)):
+        values = later.values(role).copy()
+        values[hours] += offset
+        later = later.with_channel(later.channel(role), values)
+    filled = fill(sensor, later)
+    assert filled.corrected[hours].mean() > 0.9
+    assert filled.estimated[hours].mean() < 0.05
+    assert abs((filled.values - truth)[hours].mean()) < 0.15 * points
+
+
+def test_the_margin_of_a_filled_volume_holds_the_truth_and_is_narrow(sensor, dead, dredger):
+    filled, hours = fill(sensor, dead), dead.step / 3600
+    true = dredger.truth["production"].to_numpy()[-len(dead) :][OUTAGE].sum() * hours
+    error = np.nansum(filled.log.values("production")[OUTAGE]) * hours - true
+    assert abs(error) < filled.doubt < 0.03 * true
+
+
+def test_an_outage_that_takes_an_input_with_it_is_given_no_margin(sensor, dead, spoil):
+    assert fill(sensor, spoil(dead, "pump1_power", OUTAGE, np.nan)).doubt is None
+
+
+def test_a_sensor_of_another_vessel_is_outvoted_by_the_log_itself(sensor):
+    other = simulate(14, seed=33)
+    outage = [Period(start=other.log.time[OUTAGE][0], end=other.log.time[OUTAGE][-1])]
+    truth = other.truth["concentration"].to_numpy()
+    assert np.abs(sensor.estimate(other.log).estimate - truth)[OUTAGE].mean() > 2
+    assert np.abs(fill(sensor, other.log, faults=outage).values - truth)[OUTAGE].mean() < 1
+
+
+def test_a_day_of_the_score_begins_at_the_logs_own_midnight(sensor, later):
+    # These rows run from 13:20 to midnight in UTC, which is 21:20 to 08:00 in Shanghai.
+    log = replace(later, clock=Clock(kind="dates", zone="Asia/Shanghai"))
+    _, second = score_log(sensor, log).days
+    assert log.clock.stamps(np.array([second.start]))[0].strftime("%H:%M") == "00:00"
