@@ -135,12 +135,21 @@ def _is_number(cell: Cell) -> bool:
     return isinstance(cell, int | float) and not isinstance(cell, bool)
 
 
-def _shown(cells: Sequence[Cell], unit: str) -> list[str]:
-    """One column's cells, with the same decimals throughout, and none that is always zero."""
-    floats = [cell for cell in cells if isinstance(cell, float)]
-    places = HOUR_DECIMALS if unit == "h" else words.decimals(floats)
-    while unit != "h" and places and all(round(cell, places - 1) == cell for cell in floats):
+def _decimals(values: Sequence[float], unit: str) -> int:
+    """As many as a column's typical value needs, and none that is always zero."""
+    if unit == "h":
+        return HOUR_DECIMALS
+    places = words.decimals(values)
+    if unit == "%" and max(map(abs, values), default=0) >= 10:
+        places = min(places, 1)
+    while places and all(round(value, places - 1) == value for value in values):
         places -= 1
+    return places
+
+
+def _shown(cells: Sequence[Cell], unit: str) -> list[str]:
+    """One column's cells, with the same decimals throughout."""
+    places = _decimals([cell for cell in cells if isinstance(cell, float)], unit)
 
     def shown(cell: Cell) -> str:
         if isinstance(cell, bool):

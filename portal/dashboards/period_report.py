@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -116,6 +116,7 @@ def _vessel_result(book: Logbook, hours: pd.DataFrame, total: Totals, days: Days
         per = "day"
         rows = [_total(hours, a, b, str(a.date())) for a, b in pairwise(days.midnights)]
         _add_chart(result, pd.DataFrame(rows), per)
+        rows = _with_blank_days_merged(rows)
     note = DASHES
     if days.single and any(not start.endswith(":00") for start in book.shift_starts):
         note += " An hour in which the shift changes is shared out by time."
@@ -134,6 +135,18 @@ def _add_chart(result: Result, table: pd.DataFrame, per: str) -> None:
             list(table["period"]), series, per.capitalize(), "Volume (m³)", stacked=True
         )
         result.add_figure("volume", f"Volume per {per}", charts.in_sequence(chart))
+
+
+def _with_blank_days_merged(days: list[Totals]) -> list[Totals]:
+    rows = []
+    for blank, run in groupby(days, key=lambda day: pd.isna(day["logged_h"])):
+        first, *rest = run
+        if blank and rest:
+            period = f"{first['period']} to {rest[-1]['period']}"
+            rows.append({"period": period, "unlogged_h": 24.0 * (1 + len(rest))})
+        else:
+            rows += [first, *rest]
+    return rows
 
 
 def _shifts(hours: pd.DataFrame, day: date, starts: list[str]) -> list[Totals]:

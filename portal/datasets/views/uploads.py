@@ -22,9 +22,11 @@ from portal.projects.models import Assignment, Role
 def new_log(request: Request, pk: int) -> HttpResponse:
     assignment = reach(request.user, Assignment, pk, Role.EDITOR)
     if request.method != "POST":
+        logs = Dataset.objects.live().for_list().filter(assignment=assignment)
         context = {
             "assignment": assignment,
-            "logs": Dataset.objects.live().for_list().filter(assignment=assignment),
+            "logs": logs,
+            "chosen": next((log for log in logs if str(log.pk) == request.GET.get("log")), None),
             "file_limit": size_text(settings.MAX_FILE_BYTES),
         }
         return project_page(request, assignment.project, "datasets/upload.html", context)

@@ -144,7 +144,8 @@ def test_a_weeks_report_accounts_for_every_cubic_metre_and_hour_of_its_logs(
     assert volume == pytest.approx(measured + corrected + estimated)
     outage = np.ptp(failing.truth["volume"].iloc[[4 * 450, 5 * 450]].to_numpy())
     assert estimated == pytest.approx(outage, rel=0.15)
-    assert [row[-1] for row in days] == pytest.approx([18, 24, 18, 24, 24, 24, 24], abs=0.01)
+    assert [row[-1] for row in days] == pytest.approx([18, 24, 18, 96], abs=0.01)
+    assert days[-1][:2] == ["2026-06-05 to 2026-06-08", None]
     assert unlogged == pytest.approx(7 * 24 - 12, abs=0.01)
     assert parts[1].findings[2] == "Nothing is counted for 156.0 hours that were unlogged."
 

@@ -100,7 +100,8 @@ def test_one_click_builds_and_activates_a_first_sensor_from_all_logs(assignment,
     version = SensorVersion.objects.active_on(assignment)
     assert (version.run, version.simulated) == (run, True)
     assert version.learnt_from == "2026-06-01 00:00 to 2026-06-02 04:59"
-    assert "Use as the vessel" in editor.get(run.get_absolute_url()).text
+    assert "In use as the vessel" in editor.get(run.get_absolute_url()).text
     editor.post(reverse("sensors:deactivate", args=[assignment.pk]))
+    assert "Use as the vessel" in editor.get(run.get_absolute_url()).text
     editor.post(reverse("sensors:adopt", args=[run.pk]))
     assert list(assignment.sensors.filter(active=True)) == [version]
