@@ -9,6 +9,9 @@ is one window and the `stretch` rows from its end on, with the loss taken at eac
 
 A smooth channel moves so little from row to row that an LSTM is slow to notice. So it is also
 given those changes, standardised. A noisy channel's changes are noise, and are left out.
+
+From random weights, every cell forgets within a row or two, and must first learn not to.
+`staggered` cells start with memories of every length, which lets training be shorter.
 """
 
 from collections.abc import Mapping
@@ -27,21 +30,25 @@ from analytics.series import thinned
 # A channel is smooth if it carries on the way it was going this much more often than it turns.
 SMOOTH = 0.15
 SMOOTHNESS_ROWS = 4000
+# Staggered cells: the shortest memory in rows, and how much smaller the first input weights start.
+SHORTEST_MEMORY = 0.2
+QUIET_START = 0.2
 
 
 class Lstm(Network):
     kind: Literal["lstm"] = "lstm"
     width: int = Field(32, ge=1, le=512)
     layers: int = Field(2, ge=1, le=4)
-    stretch: int = Field(5, ge=1)
+    stretch: int = Field(10, ge=1)
+    staggered: bool = False
     # Pass the last layer's output through ReLU before the readout.
     relu: bool = False
     # Each smooth channel's column, and its usual change. Found in the training rows unless given.
     changes: dict[int, float] | None = None
-    epochs: int = Field(20, ge=1)
-    epoch_steps: tuple[int, int] = (24, 200)
+    epochs: int = Field(12, ge=1)
+    epoch_steps: tuple[int, int] = (24, 100)
     betas: tuple[float, float] = (0.8, 0.97)
-    batch_size: int = Field(32, ge=1)
+    batch_size: int = Field(16, ge=1)
     learning_rate: float = Field(0.02, gt=0)
     weight_decay: float = Field(0.2, ge=0)
 
@@ -67,6 +74,12 @@ class Lstm(Network):
             weights[f"input{layer}"] = uniform(rng, max(width, inputs), gates, inputs)
             weights[f"hidden{layer}"] = uniform(rng, width, gates, width)
             weights[f"bias{layer}"] = uniform(rng, width, gates)
+        if self.staggered:
+            # A forget gate with the bias log(n) keeps its cell for about n rows.
+            keep = np.log(np.geomspace(SHORTEST_MEMORY, self.window / 2, width))
+            for layer in range(self.layers):
+                weights[f"bias{layer}"][: 2 * width] = np.concatenate([-keep, keep])
+            weights["input0"] *= QUIET_START
         return weights
 
     def samples(self, windows: Windows, rows: Indices) -> Floats:
@@ -110,9 +123,8 @@ class Lstm(Network):
         return np.concatenate([levels, changes.clip(-INPUT_LIMIT, INPUT_LIMIT)], axis=2)
 
     def _read_out(self, weights: Mapping[str, Any], states: Any) -> Any:
-        return (states.clip(min=0) if self.relu else states) @ weights["readout"] + weights[
-            "offset"
-        ]
+        shown = states.clip(min=0) if self.relu else states
+        return shown @ weights["readout"] + weights["offset"]
 
 
 def _smooth_channels(windows: Windows, train: Indices) -> dict[int, float]:

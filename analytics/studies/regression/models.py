@@ -21,10 +21,12 @@ _PLAIN = {
 PUBLISHED: dict[str, dict[str, Any]] = {
     "lstm": _PLAIN
     | {"batch_size": 50, "learning_rate": 0.01, "rate_decay": 1e-4, "relu": True}
-    | {"width": 64, "stretch": 20, "changes": {}},
+    | {"width": 64, "stretch": 20, "changes": {}, "staggered": False},
     "mlp": _PLAIN | {"batch_size": 50, "learning_rate": 0.001, "weight_decay": 0.001, "lags": 1},
     "dbn": _PLAIN | {"batch_size": 800, "learning_rate": 0.001, "epochs": 200, "lags": 1},
 }
+# An LSTM's step scores at least this many rows, however few each sample has.
+ROWS_A_STEP = 160
 
 
 def network(
@@ -35,7 +37,9 @@ def network(
     settings: dict[str, Any] = {"window": setup.window}
     if kind == "lstm":
         given |= {"width", "stretch"}
-        settings["stretch"] = max(5, setup.window // 4)
+        stretch = options.stretch or max(10, setup.window // 2)
+        batch_size = max(16, ROWS_A_STEP // stretch)
+        settings |= {"stretch": stretch, "batch_size": batch_size, "staggered": True}
     if options.published:
         settings |= PUBLISHED[kind]
     settings |= options.model_dump(include=given, exclude_none=True)

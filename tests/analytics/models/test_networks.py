@@ -53,6 +53,16 @@ def test_the_lstm_learns_the_small_changes_of_a_smooth_channel():
     assert np.corrcoef(trained.predict(inputs, WHOLE), target)[0, 1] > 0.98
 
 
+@pytest.mark.parametrize("staggered", [False, True])
+def test_only_staggered_cells_remember_half_a_window_before_any_training(staggered):
+    model = Lstm(window=40, staggered=staggered)
+    weights = model.initial_weights(WINDOWS, EXAMPLES.train, np.random.default_rng(0), silent)
+    pulse = Windows(np.eye(600, 2, -100), WHOLE, np.zeros(2), np.ones(2))
+    before, *after = model.estimate(weights, pulse, np.arange(99, 130))
+    response = np.abs(after - before)
+    assert (response[20:].max() > 0.01 * response.max()) == staggered
+
+
 def test_adam_takes_the_steps_of_torchs_own():
     start = np.array([0.3, -0.2], dtype=np.float32)
     ours, theirs = Adam({"w": start}, (0.8, 0.97), 0.2), torch.tensor(start, requires_grad=True)
