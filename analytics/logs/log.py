@@ -109,14 +109,14 @@ class Log:
     def find(self, name_or_role: str) -> Channel | None:
         """The channel with this header, else this role, else this header in another case."""
         wanted = name_or_role.strip()
-        for matches in (
-            [c for c in self.channels if c.name == wanted],
-            [c for c in self.channels if c.role == wanted][:1],
-            [c for c in self.channels if c.name.casefold() == wanted.casefold()],
-        ):
-            if len(matches) == 1:
-                return matches[0]
-        return None
+        if found := self._by_name.get(wanted) or self.with_role(wanted):
+            return found
+        alike = [c for c in self.channels if c.name.casefold() == wanted.casefold()]
+        return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _by_name(self) -> dict[str, Channel]:
+        return {channel.name: channel for channel in self.channels}
 
     def channel(self, name_or_role: str) -> Channel:
         if found := self.find(name_or_role):

@@ -24,15 +24,22 @@ def best_delays(inputs: Floats, target: Floats, segments: Sequence[slice], longe
     """The delay from 0 to `longest` with the strongest correlation. NaN is allowed anywhere."""
     known = np.flatnonzero(np.isfinite(target))
     windows = Windows(inputs, segments, *centre_and_spread(inputs, known))
-    delays = np.zeros(windows.channels, dtype=int)
-    best = np.zeros(windows.channels)
-    delayed = np.zeros((len(known), windows.channels), dtype=np.float32)
-    for offset in spaced_offsets(longest + 1, MOST_DELAYS_TRIED)[::-1]:
-        values = windows.flat(known, np.array([offset]))
-        found = correlations(values, target[known])
-        better = np.flatnonzero(np.abs(found) > np.abs(best))
-        delays[better], best[better], delayed[:, better] = -offset, found[better], values[:, better]
-    return Delays(delays, best, delayed)
+    standard = windows.flat(np.arange(len(inputs)), np.arange(1))
+    tried = -spaced_offsets(longest + 1, MOST_DELAYS_TRIED)[::-1]
+    sources = np.maximum(known - tried[:, None], windows.segment_start(known))
+    best = np.abs(_correlations_at(sources, standard, target[known])).argmax(axis=0)
+    delayed = np.take_along_axis(standard, sources.T[:, best], axis=0)
+    return Delays(tried[best], correlations(delayed, target[known]), delayed)
+
+
+def _correlations_at(sources: Indices, table: Floats, series: Floats) -> Floats:
+    """`correlations(table[rows], series)` for all `rows` of `sources`, in three matrix products."""
+    centred, table = series - series.mean(), table.astype(float)
+    counts = np.array([np.bincount(rows, minlength=len(table)) for rows in sources], dtype=float)
+    totals = np.array([np.bincount(rows, centred, len(table)) for rows in sources])
+    squares = counts @ table**2 - (counts @ table) ** 2 / len(series)
+    sizes = np.sqrt(squares.clip(min=0) * (centred @ centred))
+    return np.asarray(totals @ table / np.where(sizes > 0, sizes, np.inf))
 
 
 def correlations(table: Floats, series: Floats) -> Floats:

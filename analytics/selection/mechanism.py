@@ -26,7 +26,6 @@ TWIN_MOVES = 0.98
 # A counter rises on at least this many rows, and starts again only this seldom.
 COUNTER_RISES = 20
 COUNTER_RESTARTS = 0.002
-REPEATS = "Redundant: it repeats"
 
 
 class Screening(BaseModel):
@@ -34,11 +33,8 @@ class Screening(BaseModel):
     excluded: dict[str, str]
     # Candidates that derive from the gauge or the target, and were kept on request.
     leaks: list[str] = []
-
-    @property
-    def twins(self) -> list[str]:
-        """Those left out only because another channel reads alike."""
-        return [name for name, reason in self.excluded.items() if reason.startswith(REPEATS)]
+    # Those left out only because another channel reads alike.
+    twins: list[str] = []
 
 
 def screen(
@@ -61,13 +57,16 @@ def screen(
     others = [channel for channel in log.channels if channel.name != target]
     reasons = {} if published else {n: why for n, why in derived.items() if n not in chosen}
     reasons |= dict.fromkeys(ignored, IGNORED)
+    twins: dict[str, str] = {}
     if chosen:
         unlisted = [channel.name for channel in others if channel.name not in chosen]
         reasons = dict.fromkeys(unlisted, "Not among the inputs that were asked for.") | reasons
     else:
         rows = thinned(known, SAMPLE_ROWS)
         left = [channel for channel in others if channel.name not in reasons]
-        reasons |= _unhelpful(log, left, rows, published)
+        unhelpful, alive = _sift(log, left, rows, published)
+        twins = {} if published else _twins(log, alive)
+        reasons |= unhelpful | {n: f'Redundant: it repeats "{kept}".' for n, kept in twins.items()}
 
     candidates = [name for name in chosen or log.names if name != target and name not in reasons]
     if not candidates:
@@ -77,6 +76,7 @@ def screen(
         candidates=candidates,
         excluded={name: reasons[name] for name in log.names if name in reasons},
         leaks=[name for name in candidates if name in derived],
+        twins=[name for name in log.names if name in twins],
     )
 
 
@@ -93,9 +93,10 @@ def _target_rows(log: Log, target: str) -> Indices:
     return known
 
 
-def _unhelpful(
+def _sift(
     log: Log, channels: Sequence[Channel], rows: Indices, published: bool
-) -> dict[str, str]:
+) -> tuple[dict[str, str], dict[str, Floats]]:
+    """Why some channels cannot help, and the readings of the others."""
     reasons, alive = {}, {}
     # Of two twins the first is kept, so those with a role go first.
     order = {role: place for place, role in enumerate(ROLES)}
@@ -110,7 +111,7 @@ def _unhelpful(
             reasons[channel.name] = "A counter: it only ever rises."
         else:
             alive[channel.name] = values
-    return reasons if published else reasons | _twins(log, alive)
+    return reasons, alive
 
 
 def _lifeless(values: Floats) -> str:
@@ -151,18 +152,21 @@ def _is_counter(channel: Channel, values: Floats) -> bool:
 
 
 def _twins(log: Log, columns: dict[str, Floats]) -> dict[str, str]:
-    """Two pumps on one throttle turn alike, yet channels with their own roles are both kept."""
+    """Each channel that repeats an earlier one, with that one.
+
+    Two pumps on one throttle turn alike, yet channels with their own roles are both kept.
+    """
     if len(columns) < 2:
         return {}
     names = list(columns)
     values = np.array([_tamed(column) for column in columns.values()])
     alike = (_likeness(values) > TWIN_VALUES) & (_likeness(np.diff(values)) > TWIN_MOVES)
-    reasons: dict[str, str] = {}
+    twins: dict[str, str] = {}
     for later, earlier in zip(*np.nonzero(np.tril(alike, -1)), strict=True):
         roles = {log.channel(names[place]).role for place in (later, earlier)}
-        if names[earlier] not in reasons and (None in roles or roles == {"flow", "flow_velocity"}):
-            reasons.setdefault(names[later], f'{REPEATS} "{names[earlier]}".')
-    return reasons
+        if names[earlier] not in twins and (None in roles or roles == {"flow", "flow_velocity"}):
+            twins.setdefault(names[later], names[earlier])
+    return twins
 
 
 def _tamed(values: Floats) -> Floats:

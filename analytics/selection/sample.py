@@ -4,7 +4,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Indices
 from analytics.logs.channels.readings import physical_range, within_limits
-from analytics.logs.channels.sentinels import sentinels_of
+from analytics.logs.channels.sentinels import CODES, is_code, sentinels_of
 from analytics.logs.log import Log
 
 STRETCHES = 8
@@ -22,4 +22,6 @@ def stretches(usable: Indices, most: int) -> Indices:
 def readings(log: Log, name: str, rows: Indices) -> Floats:
     """A channel's possible readings on these rows."""
     values = log.columns[name][rows]
-    return within_limits(values, *physical_range(log, log.channel(name)), sentinels_of(values))
+    # Judging the codes takes a sort, and most channels hold none.
+    sentinels = sentinels_of(values) if is_code(values, CODES).any() else ()
+    return within_limits(values, *physical_range(log, log.channel(name)), sentinels)

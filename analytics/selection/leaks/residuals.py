@@ -31,7 +31,8 @@ def unexplained(change: Floats, terms: list[Floats], least_rows: int = LEAST_ROW
     rows = np.isfinite(design).all(axis=0) & (np.abs(change) > 0)
     if rows.sum() < max(least_rows, 4 * len(design)):
         return math.nan
-    design, change = design[:, rows], change[rows]
+    # Indexing would lay the terms out column by column, which doubles the time of what follows.
+    design, change = design.compress(rows, axis=1), change[rows]
     design[1:] -= np.median(design[1:, :: 1 + len(change) // 50], axis=1, keepdims=True)
     design /= np.abs(design).mean(axis=1, keepdims=True) + 1e-300
     leverage = np.abs(design).max(axis=0)

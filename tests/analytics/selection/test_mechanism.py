@@ -23,6 +23,12 @@ def test_inputs_overrule_the_screening_and_are_named_as_leaks():
     assert screen(log, "y", inputs=["copy", "idle"]).leaks == ["copy"]
 
 
+def test_twins_are_named_apart_from_the_other_channels_left_out():
+    log = log_of({"y": noise(0), "a": noise(1), "again": 2 * noise(1), "idle": np.zeros(ROWS)})
+    screening = screen(log, "y")
+    assert (screening.twins, list(screening.excluded)) == (["again"], ["again", "idle"])
+
+
 def test_channels_with_their_own_roles_repeat_nothing_but_flow_repeats_velocity():
     speed, velocity = noise(2, 300, 10), noise(3, 5, 0.2)
     columns = {"Ladder pump speed": speed, "Pump 1 speed": speed, "tag": speed}

@@ -37,6 +37,11 @@ def test_each_channels_delay_and_correlation_are_found():
     assert found.correlations == pytest.approx([0.5**0.5, -(0.5**0.5)], abs=0.03)
 
 
+def test_no_delay_reaches_across_a_gap():
+    segments = [slice(start, start + 4) for start in range(0, len(NOISE), 4)]
+    assert best_delays(NOISE[:, :1], np.roll(NOISE[:, 0], 7), segments, 10).correlations < 0.1
+
+
 def test_a_vacuum_logged_as_negative_is_lost_only_as_published():
     columns = {"pressure": NOISE[:, 0], "vacuum": NOISE[:, 1]}
     target = NOISE[:, 0] - 2 * NOISE[:, 1]
