@@ -38,8 +38,11 @@ class Gain(NamedTuple):
         return 100 * amount / self.reference if self.reference else 0.0
 
 
-def gain(losses: Floats, reference: Floats) -> Gain:
-    """Each holds a loss of zero or more per row, in time order: one series, or one row per seed."""
+def gain(losses: Floats, reference: Floats, luck: float = 0) -> Gain:
+    """Each holds a loss of zero or more per row, in time order: one series, or one row per seed.
+
+    `luck` is a standard deviation of the log of their ratio that the series cannot show.
+    """
     ours, theirs = np.atleast_2d(losses), np.atleast_2d(reference)
     known = np.isfinite(ours).all(axis=0) & np.isfinite(theirs).all(axis=0)
     ours, theirs = ours[:, known], theirs[:, known]
@@ -54,18 +57,14 @@ def gain(losses: Floats, reference: Floats) -> Gain:
         means = (totals[:, starts + length] - totals[:, starts]).mean(axis=2) / length
         seeds = rng.integers(len(by_seed), size=means.shape)
         drawn = np.take_along_axis(means, seeds, axis=0).mean(axis=0)
-        luck = np.log((drawn + TINY) / (means.mean(axis=0) + TINY))
-        return np.asarray(np.log(means.mean(axis=0) + TINY) + _widening(len(by_seed)) * luck)
+        seed_luck = np.log((drawn + TINY) / (means.mean(axis=0) + TINY))
+        return np.asarray(np.log(means.mean(axis=0) + TINY) + _widening(len(by_seed)) * seed_luck)
 
     # On the log of the ratio, so that no interval promises a loss below zero.
-    factor = np.exp(min(HALF_WIDTH * np.std(drawn_logs(ours) - drawn_logs(theirs)), 50))
+    spread = np.hypot(np.std(drawn_logs(ours) - drawn_logs(theirs)), luck)
+    factor = np.exp(min(HALF_WIDTH * spread, 50))
     mean, before = float(ours.mean()), float(theirs.mean())
     return Gain(before - mean, before - mean * factor, before - mean / factor, before)
-
-
-def mae_gain(measured: Floats, estimates: Floats, reference: Floats) -> Gain:
-    """The gain in mean absolute error of `estimates` over the `reference` estimates."""
-    return gain(np.abs(estimates - measured), np.abs(reference - measured))
 
 
 def _widening(seeds: int) -> float:

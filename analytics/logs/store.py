@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
@@ -153,25 +153,24 @@ class StoredColumns(Mapping[str, Floats]):
 
     def _read(self, position: int) -> Floats:
         with _opened(self.path) as file:
-            values = _floats(file.read_column(position))
-        values.flags.writeable = False
-        return values
+            return _floats(file.read_column(position))
 
 
-class _Cache:
+class ColumnCache:
     """The columns last used, of all logs in this process."""
 
     def __init__(self) -> None:
-        self._columns: OrderedDict[tuple[str, int], Floats] = OrderedDict()
+        self._columns: OrderedDict[Hashable, Floats] = OrderedDict()
         self._bytes = 0
         self._lock = Lock()
 
-    def get(self, key: tuple[str, int], read: Callable[[], Floats]) -> Floats:
+    def get(self, key: Hashable, read: Callable[[], Floats]) -> Floats:
         with self._lock:
             if key in self._columns:
                 self._columns.move_to_end(key)
                 return self._columns[key]
         values = read()
+        values.flags.writeable = False
         with self._lock:
             if self._columns.setdefault(key, values) is values:
                 self._bytes += values.nbytes
@@ -180,7 +179,7 @@ class _Cache:
         return values
 
 
-_cache = _Cache()
+_cache = ColumnCache()
 
 
 def _opened(path: Path) -> "closing[pq.ParquetReader]":
@@ -192,9 +191,9 @@ def _opened(path: Path) -> "closing[pq.ParquetReader]":
     return closing(reader)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=32)
 def _footer(path: Path, identity: object) -> pq.FileMetaData:
-    """A long log's footer takes longer to parse than a column to read."""
+    """A long log's footer takes longer to parse than a column to read. A month may be 31 logs."""
     return pq.read_metadata(path)
 
 

@@ -46,11 +46,7 @@ class Estimator:
         estimate = estimate_elsewhere(
             trained, spec.cleaning, log, inputs, progress, timed=spec.timed
         )
-        # In a state that it never met, such as a stop, a linear model can run far off.
-        least, most = spec.whole_range
-        estimate = estimate.clip(
-            least - OVERSHOOT * (most - least), most + OVERSHOOT * (most - least)
-        )
+        estimate = bounded(estimate, *spec.whole_range)
         lower, upper = estimate - spec.margin, estimate + spec.margin
         # Without one of its inputs, the model promises no more than the target's usual range.
         blind = np.isnan(inputs).any(axis=1)
@@ -73,6 +69,11 @@ def load(file: ModelFile) -> Estimator:
     trial = np.zeros((1, len(spec.cleaning.names)), dtype=np.float32)
     Trained(spec.model, file.arrays).predict(trial, [slice(0, 1)])
     return Estimator(spec, file.arrays)
+
+
+def bounded(estimates: Floats, least: float, most: float) -> Floats:
+    """In a state that it never met, such as a stop, a model can run far off."""
+    return estimates.clip(least - OVERSHOOT * (most - least), most + OVERSHOOT * (most - least))
 
 
 def estimate_elsewhere(

@@ -10,7 +10,7 @@ from analytics.studies.regression.models import network, ridge
 from analytics.studies.regression.options import PhysicsOptions
 from analytics.studies.regression.physics import require_physics
 from analytics.studies.regression.setup import Setup
-from analytics.studies.regression.study import RegressionStudy
+from analytics.studies.regression.study import PhysicsStudy
 from analytics.studies.regression.tables import add_gains
 from analytics.studies.regression.trial import Evaluation, Trial
 
@@ -19,13 +19,11 @@ ZOOM_ROWS = 60
 TRANSIENT_ROWS = 5
 
 
-class Ablation(RegressionStudy[PhysicsOptions]):
+class Ablation(PhysicsStudy[PhysicsOptions]):
     kind = "ablation"
     title = "Ablation of the loss"
     question = "Which part of the physics-assisted loss does the work: the data or the physics?"
     options = PhysicsOptions
-    paper = "physics-assisted"
-    default_target = "production"
 
     def trials(self, setup: Setup[PhysicsOptions]) -> list[Trial]:
         require_physics(setup.log)
@@ -46,7 +44,7 @@ class Ablation(RegressionStudy[PhysicsOptions]):
     ) -> Evaluation:
         (held,) = trials.values()
         gain = held.gain("PALF", "Loss_u")
-        effect = "a clear gain" if gain.is_clear else "no gain"
+        effect = "a clear gain" if gain.is_clear else "no clear gain"
         result.findings += [
             f"Adding physics to the loss brought {effect}: against Loss_u alone, PALF has "
             f"{findings.change(gain)}.",
@@ -60,12 +58,7 @@ class Ablation(RegressionStudy[PhysicsOptions]):
             "Loss_u learns from the logged target, Loss_r from flow × concentration, and PALF "
             "from both."
         )
-        result.add_figure(
-            "estimates",
-            "Measured and estimated, on held-out rows",
-            figures.sequence(result, held, *LOSSES),
-            note,
-        )
+        figures.add_estimates(result, held, *LOSSES, note=note)
         for name, rows in transients(held.measured).items():
             chart = figures.sequence(result, held, *LOSSES, rows=rows)
             result.add_figure(f"zoom_{name}", f"The sharpest {name}", chart, half=True)

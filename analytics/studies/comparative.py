@@ -42,11 +42,7 @@ class Comparative(RegressionStudy[LossOptions]):
             f"takes all {everything}, and {TRADITIONAL} their principal components.",
         ]
         findings.add_scores(result, held, PROPOSED)
-        result.add_figure(
-            "estimates",
-            "Measured and estimated, on held-out rows",
-            figures.sequence(result, held, *NETWORKS[::-1]),
-        )
+        figures.add_estimates(result, held, *NETWORKS[::-1])
         add_metrics_table(result, held.measured, held.estimates)
         result.add_figure("errors", "Error curves", figures.errors(result, held, *NETWORKS[::-1]))
         add_gains(

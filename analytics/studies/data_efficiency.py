@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from analytics.evaluation.bootstrap import mae_gain
 from analytics.evaluation.metrics import MEAN, add_metrics_table
 from analytics.evaluation.splits import FEWEST_ROWS, split_around
 from analytics.models.model import Model
@@ -18,7 +17,7 @@ from analytics.studies.regression.models import network, ridge
 from analytics.studies.regression.options import PhysicsOptions
 from analytics.studies.regression.physics import missing_for_physics
 from analytics.studies.regression.setup import Setup
-from analytics.studies.regression.study import RegressionStudy
+from analytics.studies.regression.study import PhysicsStudy
 from analytics.studies.regression.tables import GAIN_COLUMNS, GAIN_NOTE, gain_cells
 from analytics.studies.regression.trial import Evaluation, Trial
 
@@ -35,13 +34,11 @@ class EfficiencyOptions(PhysicsOptions):
     )
 
 
-class DataEfficiency(RegressionStudy[EfficiencyOptions]):
+class DataEfficiency(PhysicsStudy[EfficiencyOptions]):
     kind = "data-efficiency"
     title = "Data efficiency"
     question = "How much data does a model need, and does physics help most when there is little?"
     options = EfficiencyOptions
-    paper = "physics-assisted"
-    default_target = "production"
     featured = ("target", "protocol", "sizes")
 
     def trials(self, setup: Setup[EfficiencyOptions]) -> list[Trial]:
@@ -113,9 +110,7 @@ def _trend(result: Result, by_size: dict[str, Evaluation], model: str) -> str:
     if not main.has_skill(model):
         return f"Even from {sizes[-1]}, {model} is useless: no better than the training mean."
     enough = next(
-        size
-        for size, held in by_size.items()
-        if not mae_gain(main.measured, main.estimates[model], held.estimates[model]).is_clear
+        size for size, held in by_size.items() if not main.gain_over_trial(model, held).is_clear
     )
     level = (
         "it was still falling at the largest size"
@@ -135,7 +130,7 @@ def _physics_gain(by_size: dict[str, Evaluation]) -> str:
     helped = [f"{size} (by {g.percent(g.value):.0f}%)" for size, g in gains.items() if g.is_clear]
     if not helped:
         return "The physics-assisted loss brought no gain beyond the noise at any size."
-    rest = ", and brought no gain at the other sizes" if len(helped) < len(gains) else ""
+    rest = ", and brought no clear gain at the other sizes" if len(helped) < len(gains) else ""
     return f"The physics-assisted loss clearly lowered the MSE with {listed(helped)}{rest}."
 
 

@@ -18,7 +18,7 @@ from analytics.studies.regression.models import network, ridge
 from analytics.studies.regression.options import PhysicsOptions
 from analytics.studies.regression.physics import missing_for_physics
 from analytics.studies.regression.setup import Setup
-from analytics.studies.regression.study import RegressionStudy
+from analytics.studies.regression.study import PhysicsStudy
 from analytics.studies.regression.tables import GAIN_COLUMNS, GAIN_NOTE, gain_cells
 from analytics.studies.regression.trial import Evaluation, Trial
 
@@ -61,13 +61,11 @@ class SweepOptions(PhysicsOptions):
         }
 
 
-class LambdaSweep(RegressionStudy[SweepOptions]):
+class LambdaSweep(PhysicsStudy[SweepOptions]):
     kind = "lambda-sweep"
     title = "Sweep of λ and other settings"
     question = "How much weight should physics get, and how much do the other settings matter?"
     options = SweepOptions
-    paper = "physics-assisted"
-    default_target = "production"
     featured = ("target", "protocol", "parameter", "values")
 
     def trials(self, setup: Setup[SweepOptions]) -> list[Trial]:
@@ -117,11 +115,7 @@ class LambdaSweep(RegressionStudy[SweepOptions]):
         result.add_headline("chosen", values[chosen], f"Chosen {title}")
 
         _add_sweep(result, held, title, values, chosen)
-        result.add_figure(
-            "estimates",
-            "Measured and estimated, on held-out rows",
-            figures.sequence(result, held, chosen),
-        )
+        figures.add_estimates(result, held, chosen)
         if weights:
             chart = charts.lines(np.arange(1, len(weights) + 1), {ADAPTIVE: weights}, "Epoch", "λ")
             note = (
@@ -147,7 +141,7 @@ def _verdict(held: Evaluation, chosen: str, first: str) -> str:
     gain = held.gain(chosen, first)
     return (
         f"The validation rows chose {chosen}. On held-out rows that brought "
-        f"{'a clear gain' if gain.is_clear else 'no gain'} over {first}: "
+        f"{'a clear gain' if gain.is_clear else 'no clear gain'} over {first}: "
         f"{findings.change(gain)}."
     )
 

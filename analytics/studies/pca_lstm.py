@@ -10,7 +10,7 @@ from analytics.results.result import Result
 from analytics.results.words import number, quantity
 from analytics.studies.regression import choice_report, figures, findings
 from analytics.studies.regression.models import baselines, network
-from analytics.studies.regression.options import REPEATS, LossOptions
+from analytics.studies.regression.options import MOST_ROWS, REPEATS, LossOptions
 from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.study import RegressionStudy
 from analytics.studies.regression.tables import add_gains
@@ -21,6 +21,9 @@ MODEL = "PCA-LSTM"
 
 class PcaLstmOptions(LossOptions):
     seeds: int = Field(1, ge=1, le=20, title="Repeats", description=REPEATS)
+    most_rows: int | None = Field(
+        None, ge=1000, le=10**9, title="Most rows", description=f"{MOST_ROWS} Left empty: no limit."
+    )
 
 
 class PcaLstm(RegressionStudy[PcaLstmOptions]):
@@ -47,11 +50,7 @@ class PcaLstm(RegressionStudy[PcaLstmOptions]):
         ]
         findings.add_scores(result, held, MODEL)
         result.add_headline("inputs", len(result.inputs), "Channels used")
-        result.add_figure(
-            "estimates",
-            "Measured and estimated, on held-out rows",
-            figures.sequence(result, held, MODEL),
-        )
+        figures.add_estimates(result, held, MODEL)
         add_metrics_table(result, held.measured, held.estimates)
         result.add_figure("errors", "Error curve", figures.errors(result, held, MODEL))
         result.add_figure(

@@ -10,7 +10,7 @@ from analytics.studies.regression.models import baselines, network
 from analytics.studies.regression.options import PhysicsOptions
 from analytics.studies.regression.physics import require_physics
 from analytics.studies.regression.setup import Setup
-from analytics.studies.regression.study import RegressionStudy
+from analytics.studies.regression.study import PhysicsStudy
 from analytics.studies.regression.tables import add_gains
 from analytics.studies.regression.trial import Evaluation, Trial
 
@@ -18,13 +18,11 @@ from analytics.studies.regression.trial import Evaluation, Trial
 ASSISTED = {"LSTM": "PA-LSTM", "MLP": "PA-MLP", "DBN": "PA-DBN"}
 
 
-class PhysicsAssisted(RegressionStudy[PhysicsOptions]):
+class PhysicsAssisted(PhysicsStudy[PhysicsOptions]):
     kind = "physics-assisted"
     title = "Physics-assisted loss"
     question = "Do networks estimate production better when physics is part of their loss?"
     options = PhysicsOptions
-    paper = "physics-assisted"
-    default_target = "production"
 
     def trials(self, setup: Setup[PhysicsOptions]) -> list[Trial]:
         require_physics(setup.log)
@@ -58,11 +56,7 @@ class PhysicsAssisted(RegressionStudy[PhysicsOptions]):
         chart = charts.bars(list(ASSISTED), maes, "Network", figures.error_title(result, "MAE"))
         result.add_figure("gains", "Error with and without physics", chart, "Means over the seeds.")
         add_gains(result, held, [(assisted, plain) for plain, assisted in ASSISTED.items()])
-        result.add_figure(
-            "estimates",
-            "Measured and estimated, on held-out rows",
-            figures.sequence(result, held, "LSTM", "PA-LSTM"),
-        )
+        figures.add_estimates(result, held, "LSTM", "PA-LSTM")
         add_metrics_table(result, held.measured, held.estimates)
         for plain, assisted in ASSISTED.items():
             chart = figures.errors(result, held, plain, assisted, absolute=True)
@@ -79,11 +73,11 @@ def _verdict(held: Evaluation) -> str:
     helped = [f"{name} (by {g.percent(g.value):.0f}%)" for name, g in gains.items() if g.is_clear]
     if not helped:
         return (
-            "The physics-assisted loss brought no gain: it lowered no network's error by more "
-            "than the noise."
+            "The physics-assisted loss brought no clear gain: it lowered no network's error by "
+            "more than the noise."
         )
     rest = [name for name, gain in gains.items() if not gain.is_clear]
-    others = f", but brought no gain for {listed(rest)}" if rest else ""
+    others = f", but brought no clear gain for {listed(rest)}" if rest else ""
     return f"The physics-assisted loss clearly lowered the MAE of {listed(helped)}{others}."
 
 

@@ -14,7 +14,7 @@ from analytics.results.words import counted, listed, quoted
 from analytics.selection.comparison import Comparison, compare
 from analytics.studies.fit import Fit, Outcome, StudyData
 from analytics.studies.options import StudyOptions
-from analytics.studies.regression.choice import Choice, Choose, rows_in
+from analytics.studies.regression.choice import Choice, Choose
 from analytics.studies.regression.choice_report import add_components, add_correlations
 from analytics.studies.study import Outcomes, Study, StudyOutput
 
@@ -44,7 +44,7 @@ class ChooseByEveryMethod(Fit):
     def run(self, data: StudyData, progress: Progress) -> Outcome:
         first = self.first
         progress(0, "Screening channels")
-        log = rows_in(data.log, first.spans)
+        log = first.rows(data)
         choice = first.choose(data, log, progress)
         progress(0.85, "Lasso, MIC and RReliefF")
         names = [candidate.channel for candidate in choice.candidates]

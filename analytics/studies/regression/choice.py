@@ -20,6 +20,7 @@ from analytics.selection.pca_correlation import PcaChoice, pca_correlation
 from analytics.selection.sample import readings, stretches
 from analytics.series import thinned, without_extremes
 from analytics.studies.fit import Fit, Outcome, StudyData
+from analytics.studies.regression.excerpt import Excerpt, excerpt_of
 from analytics.studies.regression.papers import Paper, paper_inputs
 
 SAMPLE_ROWS = 16_000
@@ -64,6 +65,7 @@ class ChooseAll(Fit):
     """No mechanism step and no selection: every channel, unless it gives the answer away."""
 
     target: str
+    excerpt: Excerpt = ()
     spans: tuple[Span, ...]
     inputs: tuple[str, ...]
     ignore: tuple[str, ...]
@@ -71,8 +73,12 @@ class ChooseAll(Fit):
 
     def run(self, data: StudyData, progress: Progress) -> Outcome:
         progress(0, "Screening channels")
-        choice = self.choose(data, rows_in(data.log, self.spans), progress)
+        choice = self.choose(data, self.rows(data), progress)
         return Outcome(choice.model_dump(mode="json"))
+
+    def rows(self, data: StudyData) -> Log:
+        log, spans = excerpt_of(data.log, self.excerpt), self.spans
+        return log.rows(slice(*spans[0]) if len(spans) == 1 else rows_of(spans))
 
     def choose(self, data: StudyData, log: Log, progress: Progress) -> Choice:
         screening = screen(log, self.target, inputs=self.inputs, ignore=self.ignore, published=True)
@@ -143,10 +149,6 @@ class Choose(ChooseAll):
             screening.excluded |= dict.fromkeys(sorted(unlisted), "Not one of the paper's inputs.")
         screening.excluded |= dict.fromkeys(lacking, "The test log does not have it.")
         return screening
-
-
-def rows_in(log: Log, spans: tuple[Span, ...]) -> Log:
-    return log.rows(slice(*spans[0]) if len(spans) == 1 else rows_of(spans))
 
 
 def fit_cleaning(log: Log, names: Iterable[str], *, published: bool, features: bool) -> Cleaning:

@@ -26,6 +26,11 @@ def sequence(result: Result, held: Evaluation, *models: str, rows: slice = slice
     return charts.time_lines(held.log.clock, held.time[rows], shown, target_title(result))
 
 
+def add_estimates(result: Result, held: Evaluation, *models: str, note: str = "") -> None:
+    title = "Measured and estimated, on held-out rows"
+    result.add_figure("estimates", title, sequence(result, held, *models), note)
+
+
 def errors(result: Result, held: Evaluation, *models: str, absolute: bool = False) -> Chart:
     series = {name: values - held.measured for name, values in held.first(*models).items()}
     if absolute:

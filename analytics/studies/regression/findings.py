@@ -95,7 +95,16 @@ def cautions(setup: Setup[Options], choices: Sequence[Choice]) -> list[str]:
             "deployable protocol beside it: it is scored on the same rows, and holds on board."
         )
     if setup.options.seeds == 1:
-        sentences.append("With one seed, the intervals leave out the luck of training.")
+        sentences.append(
+            "With one seed the luck of training is not measured. An interval between two networks "
+            "allows for its usual size; one against a baseline holds for this fit alone."
+        )
+    if setup.excerpt:
+        sentences.append(
+            f"The log is long, so {len(setup.log):,} of its {len(setup.data.log):,} rows were "
+            f"studied, in {len(setup.excerpt)} evenly spread stretches. To study more, raise the "
+            'option "Most rows" (most_rows).'
+        )
     if absent := choices[0].absent:
         sentences.append(f"Of the paper's inputs, the log lacks {listed(absent, len(absent))}.")
     return sentences

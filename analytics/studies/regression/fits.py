@@ -9,17 +9,18 @@ from analytics.evaluation.splits import Split
 from analytics.logs.channels.readings import measured
 from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.log import Log
-from analytics.models.estimator import Estimator, EstimatorSpec, estimate_elsewhere
+from analytics.models.estimator import Estimator, EstimatorSpec, bounded, estimate_elsewhere
 from analytics.models.losses import PHYSICAL_LOSSES
 from analytics.models.model import Examples, Model
 from analytics.models.network import Network
 from analytics.models.registry import AnyModel
 from analytics.models.windows import Windows, batches, centre_and_spread
-from analytics.progress import Progress
+from analytics.progress import Progress, part
 from analytics.selection.pca import Pca
 from analytics.series import thinned
 from analytics.studies.fit import Fit, Outcome, StudyData
 from analytics.studies.regression.choice import SAMPLE_ROWS, fit_cleaning
+from analytics.studies.regression.excerpt import Excerpt, excerpt_of
 from analytics.studies.regression.physics import flow_times_concentration
 
 
@@ -27,6 +28,7 @@ class Train(Fit):
     """Its outcome has the estimates for the `validation` and `test` rows."""
 
     target: str
+    excerpt: Excerpt = ()
     cleaning: Cleaning
     # Give the model the principal components that hold this share of the inputs' variance.
     components: float | None
@@ -37,30 +39,36 @@ class Train(Fit):
 
     def run(self, data: StudyData, progress: Progress) -> Outcome:
         progress(0, "Cleaning the inputs")
-        split, log = self.split, data.log
+        split, log = self.split, excerpt_of(data.log, self.excerpt)
         examples = _examples(log, self.target, self.cleaning, self.model, split.train_rows)
         inputs, segments = examples.inputs, examples.segments
         if self.components:
             inputs = _to_components(inputs, split.train_rows, self.components)
         examples = replace(examples, inputs=inputs, validation=split.validation_rows)
 
-        trained = self.model.fit(examples, self.seed, progress)
-        validation = trained.predict(inputs, segments, split.validation_rows)
+        trained = self.model.fit(examples, self.seed, part(progress, 0, 0.7))
+        validation = trained.predict(
+            inputs, segments, split.validation_rows, progress=part(progress, 0.7, 0.75)
+        )
         values = {"model": trained.model.model_dump(mode="json"), "history": trained.history}
         if not isinstance(self.model, Network):
             # Once settled, a baseline is cheap enough to learn from the validation rows too.
             seen = replace(examples, train=split.seen_rows, validation=np.arange(0))
-            trained = trained.model.fit(seen, self.seed, progress)
+            trained = trained.model.fit(seen, self.seed, part(progress, 0.75, 0.85))
 
-        progress(1, "Estimating the held-out rows")
+        last = part(progress, 0.85, 1)
         if other := data.test_log if self.on_test_log else None:
-            timed = log.clock.kind != "rows"
-            test = estimate_elsewhere(
-                trained, self.cleaning, other, self.cleaning.apply(other), timed=timed
-            )
+            timed, cleaned = log.clock.kind != "rows", self.cleaning.apply(other)
+            test = estimate_elsewhere(trained, self.cleaning, other, cleaned, last, timed=timed)
         else:
-            test = trained.predict(inputs, segments, split.test_rows)
-        return Outcome(values, {"validation": validation, "test": test})
+            test = trained.predict(inputs, segments, split.test_rows, progress=last)
+        estimates = {"validation": validation, "test": test}
+        if not self.cleaning.published:
+            # What is judged must be what a saved model would say.
+            readings = examples.target[examples.measured(split.seen_rows)]
+            least, most = readings.min(), readings.max()
+            estimates = {rows: bounded(each, least, most) for rows, each in estimates.items()}
+        return Outcome(values, estimates)
 
 
 class Refit(Fit):

@@ -7,6 +7,10 @@ from pydantic import Field
 from analytics.studies.options import StudyOptions
 
 REPEATS = "How many seeds each network is trained with. A winner must win across them."
+MOST_ROWS = (
+    "A log with more readings of the target is studied on evenly spread stretches that hold this "
+    "many. The saved model is still refitted on all rows."
+)
 
 
 class RegressionOptions(StudyOptions):
@@ -45,6 +49,9 @@ class RegressionOptions(StudyOptions):
     )
     max_inputs: int = Field(
         20, ge=1, le=500, title="Most inputs", description="How many channels may be chosen."
+    )
+    most_rows: int | None = Field(
+        120_000, ge=1000, le=10**9, title="Most rows", description=MOST_ROWS
     )
 
     @property

@@ -21,7 +21,7 @@ def physics_finding(result: Result, held: Evaluation) -> list[str]:
         return []
     likeness = float(correlations(physics[known, None], held.measured[known])[0])
     meaning = (
-        "the two are one signal, so Loss_r repeats Loss_u and can add next to nothing"
+        "the two are nearly one signal, so Loss_r knows little that Loss_u does not"
         if likeness > SAME_SIGNAL
         else "Loss_r helps only where that product is nearer the truth than the logged target"
     )

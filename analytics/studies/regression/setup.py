@@ -1,12 +1,14 @@
 """What one run of a study works on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from analytics.evaluation.splits import Split, time_split
 from analytics.logs.channels.roles import is_dredger
 from analytics.logs.log import Channel, Log
 from analytics.studies.fit import StudyData
+from analytics.studies.regression.excerpt import Excerpt, choose_excerpt, excerpt_of
 from analytics.studies.regression.options import RegressionOptions
 from analytics.studies.regression.papers import Paper
 
@@ -25,9 +27,14 @@ class Setup(Generic[Options]):
     target: Channel
     paper: Paper
 
-    @property
+    @cached_property
+    def excerpt(self) -> Excerpt:
+        return choose_excerpt(self.data.log, self.target.name, self.options.most_rows)
+
+    @cached_property
     def log(self) -> Log:
-        return self.data.log
+        """The rows that are studied. Splits count their rows in these."""
+        return excerpt_of(self.data.log, self.excerpt)
 
     @property
     def window(self) -> int:

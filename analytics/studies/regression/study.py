@@ -91,3 +91,10 @@ class RegressionStudy(Study[Options]):
         useful = [name for name in (lead, *baselines) if main.has_skill(name)]
         best = min(useful, key=lambda name: main.scores(name).mae, default=None)
         return lead if best and lead in useful and not main.gain(best, lead).is_clear else best
+
+
+class PhysicsStudy(RegressionStudy[Options]):
+    """The second paper's studies estimate production."""
+
+    paper = "physics-assisted"
+    default_target = "production"

@@ -7,7 +7,7 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.evaluation.bootstrap import Gain, gain, mae_gain
+from analytics.evaluation.bootstrap import Gain, gain
 from analytics.evaluation.metrics import MEAN, Scores, mean_score
 from analytics.evaluation.splits import Split
 from analytics.logs.channels.readings import measured
@@ -20,6 +20,9 @@ from analytics.studies.regression.fits import Train
 from analytics.studies.regression.other_log import measured_in
 from analytics.studies.regression.setup import Options, Setup
 from analytics.studies.study import Outcomes
+
+# The standard deviation of the log of the ratio of two seeds' MAEs, for one network on one log.
+USUAL_LUCK = 0.1
 
 
 @dataclass(frozen=True)
@@ -50,15 +53,26 @@ class Evaluation:
         return mean_score(self.measured, self.estimates[model])
 
     def gain(self, model: str, over: str) -> Gain:
-        return mae_gain(self.measured, self.estimates[model], self.estimates[over])
+        return self._gain(model, over, self, power=1)
 
     def squared_gain(self, model: str, over: str) -> Gain:
-        ours, theirs = (np.square(self.estimates[name] - self.measured) for name in (model, over))
-        return gain(ours, theirs)
+        return self._gain(model, over, self, power=2)
+
+    def gain_over_trial(self, model: str, other: "Evaluation") -> Gain:
+        """Over its namesake in another trial on the same held-out rows."""
+        return self._gain(model, model, other, power=1)
 
     def has_skill(self, model: str) -> bool:
         """Clearly closer than the training mean, and not at the price of a larger RMSE."""
         return self.gain(model, MEAN).is_clear and self.scores(model).mse < self.scores(MEAN).mse
+
+    def _gain(self, model: str, over: str, other: "Evaluation", power: int) -> Gain:
+        ours, theirs = self.estimates[model], other.estimates[over]
+        # One seed judges the fit in hand, but cannot show how far luck alone parts two networks.
+        networks = all(name != MEAN and self.settled[name].seeded for name in (model, over))
+        luck = power * USUAL_LUCK if networks and len(ours) == 1 else 0
+        ours, theirs = (np.abs(each - self.measured) ** power for each in (ours, theirs))
+        return gain(ours, theirs, luck)
 
 
 @dataclass(frozen=True)
@@ -80,6 +94,7 @@ class Trial:
             for seed, label in self._repeats(setup, name).items():
                 fits[label] = Train(
                     target=setup.target.name,
+                    excerpt=setup.excerpt,
                     cleaning=choices[-1 if name in self.unselected else 0].cleaning,
                     components=self.unselected.get(name),
                     split=self.split,
@@ -155,6 +170,7 @@ class Trial:
         spans = ((0, len(setup.log)),) if options.published else self.split.seen
         everything = ChooseAll(
             target=setup.target.name,
+            excerpt=setup.excerpt,
             spans=spans,
             inputs=tuple(options.inputs),
             ignore=tuple(options.ignore),

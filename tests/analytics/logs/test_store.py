@@ -48,7 +48,7 @@ def test_columns_pass_to_another_process_without_their_values(path):
 
 def test_the_cache_holds_no_more_than_its_bound(path, monkeypatch):
     monkeypatch.setattr(store, "CACHE_BYTES", 1000)
-    monkeypatch.setattr(store, "_cache", store._Cache())
+    monkeypatch.setattr(store, "_cache", store.ColumnCache())
     columns = store.open_log(path).columns
     first = columns["a.b"]
     assert columns["a.b"] is first

@@ -162,7 +162,7 @@ def test_physics_that_repeats_the_target_is_reported_as_no_gain():
     log = dredger()
     product = log.quantity("flow") * log.quantity("concentration") / 100
     result = result_of("ablation", log.with_channel(log.channel("production"), product), seeds=2)
-    assert "no gain" in result.findings[0]
+    assert "no clear gain" in result.findings[0]
     assert any("one signal" in finding for finding in result.findings)
 
 
@@ -227,6 +227,47 @@ def test_another_vessels_log_is_read_by_role_in_its_own_units():
     logged = other.values("concentration")
     assert output.predictions["measured"].median() == pytest.approx(np.nanmedian(logged), abs=0.1)
     assert output.result.headline["r2"] > 0.3
+
+
+@pytest.mark.parametrize("kind", ["pca-lstm", "cross-validation"])
+def test_inputs_that_were_never_met_throw_no_judged_model_far_off(kind):
+    log = plant()
+    stopped = log.with_channel(log.channel("b"), log.values("b") - 11 * (np.arange(600) > 590))
+    table = run(kind, stopped, target="y")[0].predictions
+    assert 1 < table["Ridge"].max() / log.values("y").max() < 1.6
+
+
+@pytest.mark.parametrize(
+    ("share", "seeds", "clear"), [(0.9, 1, False), (0.9, 3, True), (0.5, 1, True)]
+)
+def test_one_seed_gives_physics_no_gain_that_luck_could(share, seeds, clear):
+    study, data = get_study("ablation"), StudyData(dredger())
+    output, _, done = run("ablation", seeds=seeds)
+    plain = next(outcome for label, outcome in done.items() if label.startswith("Loss_u"))
+    truth = dredger().values(output.result.target)[-len(plain.arrays["test"]) :]
+    closer = plain.arrays | {"test": truth + share * (plain.arrays["test"] - truth)}
+    done |= {label: plain for label in done if label.startswith("Loss_u")}
+    done |= {label: replace(done[label], arrays=closer) for label in done if "PALF" in label}
+    result = study.conclude(data, study.options(**QUICK | {"seeds": seeds}), done).result
+    assert ("a clear gain" in result.findings[0]) == clear
+
+
+class TestLongLog:
+    def test_it_is_studied_as_its_stretches_alone_would_be_and_says_so(self):
+        log = plant(rows=8000)
+        rows = (np.linspace(0, 7750, 8).astype(int)[:, None] + np.arange(250)).ravel()
+        output = run("comparative", log, target="y", most_rows=2000)[0]
+        alone = run("comparative", log.rows(rows), target="y")[0]
+        assert output.predictions.equals(alone.predictions)
+        assert "2,000 of its 8,000 rows" in " ".join(output.result.findings)
+        saved = load_predictor(output.model).spec
+        assert saved.whole_range == (log.values("y").min(), log.values("y").max())
+
+    def test_a_target_that_is_seldom_read_keeps_every_reading(self):
+        log = plant(rows=4000)
+        seldom = np.where(np.arange(4000) % 10, np.nan, log.values("y"))
+        log = log.with_channel(log.channel("y"), seldom)
+        assert len(run("pca-lstm", log, target="y", most_rows=1000)[0].predictions) == 120
 
 
 def test_a_test_log_that_repeats_the_training_rows_is_refused():
