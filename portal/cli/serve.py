@@ -60,6 +60,11 @@ def _prepare_stores(*, migrate: bool) -> None:
         refuse_newer(applied_migrations())
         if migrate:
             call_command("migrate", verbosity=0, interactive=False)
+        elif not applied_migrations():
+            raise InputError(
+                "This database holds no portal. Start the web part first, "
+                "and give this part the same CUTTERHEAD_DATABASE_URL."
+            )
 
 
 def _serve_pages(listener: socket.socket) -> None:

@@ -67,6 +67,12 @@ def test_a_wrong_setting_is_named_at_the_start(tmp_path, name, value):
     assert "hunter2" not in portal.log
 
 
+def test_workers_without_the_portals_database_say_so(tmp_path):
+    portal = LivePortal(tmp_path, "--only", "workers")
+    with pytest.raises(AssertionError, match="holds no portal"):
+        portal.start()
+
+
 def test_a_port_that_is_taken_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         portal = LivePortal(tmp_path, "--port", str(taken.getsockname()[1]))
