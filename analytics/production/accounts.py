@@ -1,6 +1,6 @@
 """The production of several logs of one vessel, as one account in which nothing counts twice."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -11,30 +11,41 @@ import pandas as pd
 
 from analytics.production.ledger import LOGGED_HOURS, VOLUMES
 
-ADDITIVE = ["volume_m3", *VOLUMES, *LOGGED_HOURS, "logged_h", "metered_h", "unmetered_h", "swings"]
+STUDIED = ["volume_m3", *VOLUMES, *LOGGED_HOURS, "logged_h", "metered_h", "unmetered_h", "swings"]
+# Margins add up, since each supposes that all its hours err the same way.
+ADDITIVE = [*STUDIED, "filled_margin_m3", "filled_without_margin_m3"]
 COLUMNS = ["period", *ADDITIVE]
 
 
 @dataclass(frozen=True)
 class LoggedHours:
-    """A production result's hours, and the times of its log's first and last row."""
+    """A production result's hours, the times at which its log begins and ends, and how many m³
+    its estimates may be off, if that is known.
+    """
 
     rows: Sequence[Mapping[str, Any]]
     first: float
     last: float
+    margin: float | None = None
 
 
 def combine(logs: Sequence[LoggedHours]) -> pd.DataFrame:
-    """A row for each hour. Of logs that overlap within an hour, only the fullest counts."""
-    tables = [_with_coverage(log) for log in logs if log.rows]
+    """A row for each hour. Of logs that overlap within an hour, the best metered counts whole."""
+    tables = [_table(log) for log in logs if log.rows]
     if not tables:
-        return pd.DataFrame(columns=COLUMNS).astype(dict.fromkeys(COLUMNS[1:], float))
-    rows = pd.concat(tables, ignore_index=True).astype(dict.fromkeys(COLUMNS[1:], float))
-    # Only the offset tells apart the two hours that a clock change gives one name.
-    rows["key"] = rows["start"] if (rows["start"].str.len() > 19).all() else rows["period"]
-    shared = rows[rows.duplicated("key", keep=False)].sort_values("logged_h", ascending=False)
-    kept = rows.drop(index=[at for _, rivals in shared.groupby("key") for at in _beaten(rivals)])
-    periods = kept.groupby("key")
+        return pd.DataFrame(columns=COLUMNS).astype(dict.fromkeys(ADDITIVE, float))
+    rows = pd.concat(tables, ignore_index=True)
+    # Only the instant tells apart the two hours that a clock change gives one name.
+    rows["key"] = rows["instant"] if (rows["start"].str.len() > 19).all() else rows["period"]
+    shared = rows[rows.duplicated("key", keep=False)].round({"metered_h": 1})
+    ranked = shared.sort_values(
+        ["metered_h", "filled_m3", "logged_h"], ascending=[False, True, False]
+    )
+    shares = pd.Series(
+        {at: share for _, rivals in ranked.groupby("key") for at, share in _new_shares(rivals)}
+    ).reindex(rows.index, fill_value=1.0)
+    rows[ADDITIVE] = rows[ADDITIVE].mul(shares, axis="index")
+    periods = rows[shares > 0].groupby("key")
     combined = periods[["period"]].first().join(periods[ADDITIVE].sum(min_count=1))
     return combined.sort_values("period", kind="stable").reset_index(drop=True)
 
@@ -70,23 +81,27 @@ def between(hours: pd.DataFrame, start: datetime, end: datetime) -> "pd.Series[f
     return pd.Series(counted.sum(min_count=1), dtype=float)
 
 
-def _with_coverage(log: LoggedHours) -> pd.DataFrame:
-    """With where in each hour the log begins and ends, in seconds."""
-    table = pd.DataFrame(log.rows)
+def _table(log: LoggedHours) -> pd.DataFrame:
+    """With each hour's part of the margin, and the seconds into it that the log begins and ends."""
+    table = pd.DataFrame(log.rows).astype(dict.fromkeys(STUDIED, float))
     starts = (
         pd.to_datetime(table["start"], utc=True, format="ISO8601") - pd.Timestamp(0, tz="UTC")
     ).dt.total_seconds()
-    ends = (log.last - starts).clip(upper=3600)
-    return table[["start", *COLUMNS]].assign(begins=(log.first - starts).clip(lower=0), ends=ends)
+    filled = table["filled_m3"].abs()
+    return table[["start", "period", *STUDIED]].assign(
+        filled_margin_m3=np.nan if log.margin is None else log.margin * filled / filled.sum(),
+        filled_without_margin_m3=table["filled_m3"] * (log.margin is None),
+        instant=starts,
+        begins=(log.first - starts).clip(0, 3600),
+        ends=(log.last - starts).clip(0, 3600),
+    )
 
 
-def _beaten(rivals: pd.DataFrame) -> list[Any]:
-    """The rows, given fullest first, that overlap a fuller one."""
-    kept: list[tuple[float, float]] = []
-    beaten = []
-    for at, begins, ends in rivals[["begins", "ends"]].itertuples():
-        if any(begins < until and since < ends for since, until in kept):
-            beaten.append(at)
-        else:
-            kept.append((begins, ends))
-    return beaten
+def _new_shares(rivals: pd.DataFrame) -> Iterator[tuple[Any, float]]:
+    """Of each row of one hour, the share of its logged time that no row before it can hold."""
+    free = np.ones(3600, dtype=bool)
+    for at, begins, ends, hours in rivals[["begins", "ends", "logged_h"]].itertuples():
+        own = free[round(begins) : round(ends)]
+        yield at, max(0.0, 1 - (~own).sum() / max(round(3600 * hours), 1))
+        if hours:
+            own[:] = False

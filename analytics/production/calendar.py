@@ -68,9 +68,13 @@ class Calendar:
         return edges[first : max(first + 1, np.searchsorted(edges, self.end - 1e-3)) + 1]
 
 
-def calendar_of(log: Log, time_zone: str | None) -> Calendar:
+def project_clock(clock: Clock, time_zone: str | None) -> Clock:
     """Dates that name no zone are taken to be local time already."""
-    clock = Clock(kind="dates", zone=time_zone) if log.clock.zone and time_zone else log.clock
+    return Clock(kind="dates", zone=time_zone) if clock.zone and time_zone else clock
+
+
+def calendar_of(log: Log, time_zone: str | None) -> Calendar:
+    clock = project_clock(log.clock, time_zone)
     calendar = Calendar(clock, float(log.time[0]), float(log.time[-1] + log.step))
     if calendar.end - calendar.start > MOST_DAYS * DAY:
         first, last = clock.labels(log.time[[0, -1]])

@@ -30,7 +30,7 @@ def longest_dropout(log: Log, missing: Mask) -> float:
 
     An instrument may be logged less often than the others, and is not out in between.
     """
-    pauses = np.diff(log.time[~missing]) if missing.mean() > 0.5 else []
+    pauses = np.diff(log.time[~missing]) if missing.mean() > 0.5 else np.empty(0)
     own_step = float(np.median(pauses)) if len(pauses) >= FEWEST_PAUSES else log.step
     return max(120, GAP_STEPS * (own_step if own_step <= SLOWEST_INSTRUMENT else log.step))
 

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from analytics.logs.channels.roles import GAUGE_ROLES
+from analytics.production.calendar import project_clock
 from analytics.studies.production import TELLING_ROLES
 from analytics.studies.production_report.options import Entry
 from analytics.studies.registry import get_study
@@ -66,6 +67,12 @@ def remove_replaced() -> None:
     automatic_runs().filter(Exists(newer)).delete()
 
 
+def clock_times(version: LogVersion) -> list[datetime]:
+    """Of a log with dates, the first and the last row on the project's clock."""
+    clock = project_clock(version.clock, version.dataset.project.time_zone)
+    return [datetime.fromisoformat(moment_text(clock, at)) for at in (version.start, version.end)]
+
+
 def _ensure_run(
     version: LogVersion, kind: str, options: dict[str, Any], model: bytes | None = None
 ) -> None:
@@ -85,10 +92,7 @@ def _written(stretches: QuerySet[Survey] | QuerySet[DelayNote], version: LogVers
     """Those that touch the log's time, as the production study's options spell them."""
     if version.clock_kind != "dates":
         return ""
-    first, last = (
-        datetime.fromisoformat(moment_text(version.clock, time)).replace(tzinfo=UTC)
-        for time in (version.start, version.end)
-    )
+    first, last = (moment.replace(tzinfo=UTC) for moment in clock_times(version))
     near: Iterable[Survey | DelayNote] = stretches.filter(
         assignment=version.dataset.assignment,
         deleted_at=None,

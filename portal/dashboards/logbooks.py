@@ -15,7 +15,7 @@ from portal.projects.models import Assignment
 from portal.studies.models import Run
 
 # Raise it when a logbook's content changes, and every stored one is made anew.
-LOGBOOK_FORMAT = 1
+LOGBOOK_FORMAT = 2
 
 
 def logbooks_of(assignments: Sequence[Assignment]) -> list[Logbook]:
@@ -64,7 +64,12 @@ def _logbook(assignment: int, made_from: str, runs: list[Run]) -> Logbook:
     checks = sorted((run for run in runs if run.kind == GAUGE_CHECK), key=lambda r: r.version.end)
     hours = combine(
         [
-            LoggedHours(result.tables["hours"], run.version.start, run.version.end)
+            LoggedHours(
+                result.tables["hours"],
+                run.version.start,
+                run.version.end + run.version.step,
+                result.headline.get("filled_margin_m3"),
+            )
             for run, result in production.items()
         ]
     )

@@ -17,7 +17,9 @@ from analytics.results.result import Result
 from analytics.results.words import counted, number
 from analytics.studies.production_report.hours import add_uses
 from analytics.studies.production_report.volumes import KINDS, VOLUME_COLUMNS, made_up_of
+from portal.dashboards.automatic import PRODUCTION, automatic_runs, clock_times
 from portal.dashboards.models import DelayNote, Logbook
+from portal.jobs.models import ACTIVE
 from portal.reports.drafting import source_of_run
 from portal.studies.models import Run
 
@@ -59,6 +61,7 @@ class Days:
 
 
 def period_parts(books: Sequence[Logbook], days: Days) -> list[Part]:
+    _require_studied(books, days)
     worked = [book for book in books if any(day in days for day in book.days["period"])]
     if not worked:
         raise InputError(f"No production was logged {days}.")
@@ -75,6 +78,24 @@ def period_parts(books: Sequence[Logbook], days: Days) -> list[Part]:
     if len(worked) > 1:
         parts[:0] = copy_parts(_together(totals, days), every_source)
     return parts
+
+
+def _require_studied(books: Sequence[Logbook], days: Days) -> None:
+    """Or else the report would tell a client that the newest rows' time went unlogged."""
+    counted_runs = Run.objects.filter(pk__in=[pk for book in books for pk in book.production_runs])
+    waiting = automatic_runs().filter(
+        kind=PRODUCTION,
+        dataset__assignment__in=[book.pk for book in books],
+        version__clock_kind="dates",
+        job__state__in=ACTIVE,
+    )
+    for run in waiting.exclude(version__in=counted_runs.values("version")):
+        first, last = clock_times(run.version)
+        if first.date() <= days.last and days.first <= last.date():
+            raise InputError(
+                f'The production of "{run.dataset}" is still being worked out. '
+                "Try again when that is done."
+            )
 
 
 def _sources(book: Logbook, days: Days) -> list[Source]:

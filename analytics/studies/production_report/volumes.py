@@ -101,8 +101,17 @@ def made_up_of(total: Mapping[str, float]) -> str:
     measured, corrected, filled = (number(total[key], 0) for key in KINDS)
     return (
         f"Of the volume, {measured} m³ were measured, {corrected} m³ corrected for the gauge's "
-        f"errors and {filled} m³ estimated by a sensor."
+        f"errors and {filled} m³ estimated by a sensor.{_margin(total)}"
     )
+
+
+def _margin(total: Mapping[str, float]) -> str:
+    margin, without = (total.get(f"filled_{key}_m3", 0) for key in ("margin", "without_margin"))
+    unknown = f"No margin is known for {number(without, 0)} m³ of the estimate"
+    if margin >= 0.5:
+        subject = f"{unknown}; the rest" if without >= 0.5 else "The estimate"
+        return f" {subject} is good to about ±{number(margin, 0)} m³."
+    return f" {unknown}." if without >= 0.5 else ""
 
 
 def _verdict(page: Page) -> str:

@@ -1,12 +1,14 @@
+from dataclasses import replace
 from datetime import datetime
 
 import pandas as pd
 import pytest
 
-from analytics.production.accounts import ADDITIVE, LoggedHours, between, by_day, by_shift, combine
+from analytics.production.accounts import STUDIED, LoggedHours, between, by_day, by_shift, combine
+from analytics.studies.production_report.volumes import made_up_of
 
 
-def steady_log(first, last, zone=None):
+def steady_log(first, last, zone=None, **rates):
     """Dredging 600 m³ an hour from `first` until `last`, which are in UTC."""
     first, last = pd.Timestamp(first, tz="UTC"), pd.Timestamp(last, tz="UTC")
     rows = []
@@ -14,10 +16,10 @@ def steady_log(first, last, zone=None):
         hours = (min(last, start + pd.Timedelta("1h")) - max(first, start)) / pd.Timedelta("1h")
         local = start.tz_convert(zone)
         identity = {"start": local.isoformat(), "period": f"{local:%Y-%m-%d %H:%M}"}
-        rows.append(
-            dict.fromkeys(ADDITIVE) | identity | {"logged_h": hours, "volume_m3": 600 * hours}
-        )
-    return LoggedHours(rows, first.timestamp(), last.timestamp() - 8)
+        per_hour = {"logged_h": 1, "metered_h": 1, "volume_m3": 600, "filled_m3": 0} | rates
+        amounts = {name: rate * hours for name, rate in per_hour.items()}
+        rows.append(dict.fromkeys(STUDIED) | identity | amounts)
+    return LoggedHours(rows, first.timestamp(), last.timestamp())
 
 
 def volume(*logs):
@@ -33,6 +35,37 @@ def test_time_that_two_logs_share_counts_once():
     short = steady_log("2026-06-01 10:05", "2026-06-01 10:25")
     assert volume(short, short) == pytest.approx(200)
     assert volume(short, steady_log("2026-06-01 09:00", "2026-06-01 12:00")) == pytest.approx(1800)
+
+
+def test_logs_that_overlap_by_a_minute_lose_none_of_that_hour():
+    before = steady_log("2026-06-01 10:00", "2026-06-01 12:31")
+    assert volume(before, steady_log("2026-06-01 12:30", "2026-06-01 14:00")) == pytest.approx(2400)
+
+
+def test_the_same_time_counts_once_whatever_zone_each_log_is_in():
+    times = "2026-06-01 10:00", "2026-06-01 12:00"
+    assert volume(steady_log(*times, "UTC"), steady_log(*times, "Asia/Shanghai")) == 1200
+
+
+@pytest.mark.parametrize(
+    "worse", [{"metered_h": 0, "volume_m3": float("nan")}, {"volume_m3": 550, "filled_m3": 550}]
+)
+def test_a_log_without_a_gauge_never_displaces_one_with_it(worse):
+    times = "2026-06-01 10:00", "2026-06-01 12:00"
+    gauged, other = steady_log(*times), steady_log(*times, **worse)
+    assert volume(other, gauged) == volume(gauged, other) == 1200
+
+
+def test_a_margin_goes_with_the_hours_that_were_estimated():
+    vouched = replace(steady_log("2026-06-01 21:00", "2026-06-02 01:00", filled_m3=600), margin=80)
+    bare = steady_log("2026-06-02 10:00", "2026-06-02 11:00", filled_m3=600)
+    days = by_day(combine([vouched, bare]))
+    assert list(days["filled_margin_m3"]) == [60, 20]
+    assert list(days["filled_without_margin_m3"]) == [0, 600]
+    assert made_up_of(days.iloc[0].fillna(0)).endswith("The estimate is good to about ±60 m³.")
+    assert made_up_of(days.iloc[1].fillna(0)).endswith(
+        "No margin is known for 600 m³ of the estimate; the rest is good to about ±20 m³."
+    )
 
 
 def test_the_day_the_clocks_go_back_has_25_hours():

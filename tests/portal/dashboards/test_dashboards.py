@@ -13,7 +13,7 @@ from portal.dashboards.automatic import automatic_runs, remove_replaced, study_v
 from portal.dashboards.progress import progress_result
 from portal.dashboards.standing import standings
 from portal.datasets.logs import create_log
-from portal.datasets.models import Dataset
+from portal.datasets.models import Dataset, LogVersion
 from portal.jobs.models import Job
 from portal.projects.activity import discard
 from portal.projects.models import Assignment, Vessel
@@ -147,7 +147,33 @@ def test_a_weeks_report_accounts_for_every_cubic_metre_and_hour_of_its_logs(
     assert [row[-1] for row in days] == pytest.approx([18, 24, 18, 96], abs=0.01)
     assert days[-1][:2] == ["2026-06-05 to 2026-06-08", None]
     assert unlogged == pytest.approx(7 * 24 - 12, abs=0.01)
+    margin = (
+        automatic_runs().filter(kind="production").first().result().headline["filled_margin_m3"]
+    )
+    told = f"The estimate is good to about ±{margin:,.0f} m³."
+    assert told in parts[1].findings[1]
+    assert told in editor.get(assignment.get_absolute_url()).text
     assert parts[1].findings[2] == "Nothing is counted for 156.0 hours that were unlogged."
+
+
+def test_a_report_waits_for_the_logs_of_its_own_days(upload, assignment, editor):
+    upload(DAY_ONE)
+    second = automatic_runs().get(dataset=upload(DAY_TWO), kind="production")
+    Job.objects.filter(run=second).update(state=Job.State.RUNNING)
+    address = reverse("dashboards:day_report", args=[assignment.project_id])
+    both = editor.post(address, {"day": "2026-06-01", "last_day": "2026-06-02"})
+    assert "is still being worked out" in both.text
+    assert editor.post(address, {"day": "2026-06-01"}).status_code == 302
+
+
+def test_a_note_on_the_projects_clock_reaches_a_log_in_another_zone(upload, assignment, editor):
+    assignment.project.time_zone = "Asia/Shanghai"
+    assignment.project.save()
+    LogVersion.objects.filter(pk=upload(DAY_ONE).current_id).update(clock_zone="UTC")
+    note = {"start": "2026-06-01T12:00", "end": "2026-06-01T13:00", "text": "Changing teeth"}
+    editor.post(reverse("dashboards:delay", args=[assignment.pk]), note)
+    newest = automatic_runs().filter(kind="production").first()
+    assert "Changing teeth" in newest.options["delay_notes"]
 
 
 def test_a_long_pause_neither_pushes_work_off_the_chart_nor_the_finish_years_ahead(upload):
