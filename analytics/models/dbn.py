@@ -29,8 +29,9 @@ class Dbn(Network):
     kind: Literal["dbn"] = "dbn"
     hidden: tuple[int, ...] = (160, 70)
     lags: int = Field(6, ge=1)
-    pretraining_epochs: int = Field(10, ge=0)
+    pretraining_epochs: int = Field(4, ge=0)
     learning_rate: float = Field(0.01, gt=0)
+    weight_decay: float = Field(0.3, ge=0)
 
     def initial_weights(
         self, windows: Windows, train: Indices, rng: np.random.Generator, progress: Progress

@@ -17,6 +17,7 @@ class Mlp(Network):
     kind: Literal["mlp"] = "mlp"
     hidden: tuple[int, ...] = (100, 32)
     lags: int = Field(6, ge=1)
+    weight_decay: float = Field(1, ge=0)
 
     def initial_weights(
         self, windows: Windows, train: Indices, rng: np.random.Generator, progress: Progress

@@ -19,19 +19,19 @@ class Network(Model):
     loss: LossName = "mae"
     # λ. None adapts it after every epoch.
     physics_weight: float | None = Field(0.1, ge=0)
-    epochs: int = Field(30, ge=1)
+    epochs: int = Field(15, ge=1)
     # Where validation found the best epoch, for a refit that has no validation rows.
     stop_after: int | None = Field(None, ge=1)
     batch_size: int = Field(128, ge=1)
     # Fewest and most steps in an epoch, which is otherwise one pass over the training rows.
     epoch_steps: tuple[int, int] = (16, 100)
-    learning_rate: float = Field(0.003, gt=0)
+    learning_rate: float = Field(0.008, gt=0)
     # The rate at step t is divided by 1 + rate_decay · t.
     rate_decay: float = Field(0, ge=0)
     # Warm the rate up, lower it along a cosine, and keep the epoch that validates best.
     anneal: bool = True
     # How much of its running mean and mean square of the gradient Adam keeps at each step.
-    betas: tuple[float, float] = (0.9, 0.999)
+    betas: tuple[float, float] = (0.9, 0.99)
     weight_decay: float = Field(0, ge=0)
 
     @property

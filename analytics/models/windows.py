@@ -1,6 +1,7 @@
 """Reads windows out of a table of inputs. Only the batch in hand is ever copied."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -56,8 +57,12 @@ def batches(rows: Indices, numbers_per_row: int) -> Iterator[Indices]:
     return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
+@cache
 def spaced_offsets(window: int, count: int) -> Indices:
-    """Up to `count` rows of a window, oldest first, closer together towards the present."""
+    """Up to `count` rows of a window, oldest first, closer together towards the present.
+
+    It is asked at every training step, so it is cached. Callers must not write to it.
+    """
     if count >= window:
         return np.arange(1 - window, 1)
     lags = np.rint(np.geomspace(1, window, max(count, 1))).astype(int) - 1

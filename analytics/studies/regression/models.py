@@ -23,7 +23,9 @@ PUBLISHED: dict[str, dict[str, Any]] = {
     | {"batch_size": 50, "learning_rate": 0.01, "rate_decay": 1e-4, "relu": True}
     | {"width": 64, "stretch": 20, "changes": {}, "staggered": False},
     "mlp": _PLAIN | {"batch_size": 50, "learning_rate": 0.001, "weight_decay": 0.001, "lags": 1},
-    "dbn": _PLAIN | {"batch_size": 800, "learning_rate": 0.001, "epochs": 200, "lags": 1},
+    "dbn": _PLAIN
+    | {"batch_size": 800, "learning_rate": 0.001, "epochs": 200, "lags": 1}
+    | {"pretraining_epochs": 10},
 }
 # An LSTM's step scores at least this many rows, however few each sample has.
 ROWS_A_STEP = 160
