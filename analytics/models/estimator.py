@@ -19,19 +19,39 @@ SAME_PACE = 1.25
 PACE_ROWS = 51
 # How far an estimate may leave the range of the training readings, as a share of that range.
 OVERSHOOT = 0.25
+NEVER_NEGATIVE = ("concentration", "production")
 
 
-class EstimatorSpec(BaseModel):
+class TargetRange(BaseModel):
+    """What the target read in training."""
+
     target: Channel
+    # Nine in ten readings were in the usual range.
+    usual_range: tuple[float, float]
+    whole_range: tuple[float, float]
+
+    @staticmethod
+    def of(target: Channel, readings: Floats) -> "TargetRange":
+        least, low, high, most = np.nanquantile(readings, [0, 0.05, 0.95, 1])
+        return TargetRange(target=target, usual_range=(low, high), whole_range=(least, most))
+
+    def bound(self, estimates: Floats) -> Floats:
+        """In a state that it never met, such as a stop, a model can run far off."""
+        least, most = self.whole_range
+        floor, ceiling = least - OVERSHOOT * (most - least), most + OVERSHOOT * (most - least)
+        if self.target.role in NEVER_NEGATIVE:
+            # But a gauge with an offset does read clear water below zero.
+            floor = max(floor, min(0, self.usual_range[0]))
+        return estimates.clip(floor, ceiling)
+
+
+class EstimatorSpec(TargetRange):
     cleaning: Cleaning
     model: AnyModel
     # Whether the training log had a clock, so that its step is in seconds.
     timed: bool
-    # Nine in ten held-out errors were within the margin, and nine in ten readings in the range.
+    # Nine in ten held-out errors were within it.
     margin: float
-    usual_range: tuple[float, float]
-    # The least and the most that was read.
-    whole_range: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -46,7 +66,7 @@ class Estimator:
         estimate = estimate_elsewhere(
             trained, spec.cleaning, log, inputs, progress, timed=spec.timed
         )
-        estimate = bounded(estimate, *spec.whole_range)
+        estimate = spec.bound(estimate)
         lower, upper = estimate - spec.margin, estimate + spec.margin
         # Without one of its inputs, the model promises no more than the target's usual range.
         blind = np.isnan(inputs).any(axis=1)
@@ -69,11 +89,6 @@ def load(file: ModelFile) -> Estimator:
     trial = np.zeros((1, len(spec.cleaning.names)), dtype=np.float32)
     Trained(spec.model, file.arrays).predict(trial, [slice(0, 1)])
     return Estimator(spec, file.arrays)
-
-
-def bounded(estimates: Floats, least: float, most: float) -> Floats:
-    """In a state that it never met, such as a stop, a model can run far off."""
-    return estimates.clip(least - OVERSHOOT * (most - least), most + OVERSHOOT * (most - least))
 
 
 def estimate_elsewhere(

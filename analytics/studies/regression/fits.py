@@ -9,7 +9,7 @@ from analytics.evaluation.splits import Split
 from analytics.logs.channels.readings import measured
 from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.log import Log
-from analytics.models.estimator import Estimator, EstimatorSpec, bounded, estimate_elsewhere
+from analytics.models.estimator import Estimator, EstimatorSpec, TargetRange, estimate_elsewhere
 from analytics.models.losses import PHYSICAL_LOSSES
 from analytics.models.model import Examples, Model
 from analytics.models.network import Network
@@ -65,9 +65,8 @@ class Train(Fit):
         estimates = {"validation": validation, "test": test}
         if not self.cleaning.published:
             # What is judged must be what a saved model would say.
-            readings = examples.target[examples.measured(split.seen_rows)]
-            least, most = readings.min(), readings.max()
-            estimates = {rows: bounded(each, least, most) for rows, each in estimates.items()}
+            known = TargetRange.of(log.channel(self.target), examples.target[split.seen_rows])
+            estimates = {rows: known.bound(each) for rows, each in estimates.items()}
         return Outcome(values, estimates)
 
 
@@ -86,15 +85,12 @@ class Refit(Fit):
         cleaning = fit_cleaning(log, self.inputs, published=False, features=True)
         examples = _examples(log, self.target, cleaning, self.model, np.arange(len(log)))
         trained = self.model.fit(examples, self.seed, progress)
-        least, low, high, most = np.nanquantile(examples.target, [0, 0.05, 0.95, 1])
         spec = EstimatorSpec(
-            target=log.channel(self.target),
+            **dict(TargetRange.of(log.channel(self.target), examples.target)),
             cleaning=cleaning,
             model=self.model,
             timed=log.clock.kind != "rows",
             margin=self.margin,
-            usual_range=(low, high),
-            whole_range=(least, most),
         )
         return Outcome(model=Estimator(spec, trained.weights).to_bytes())
 

@@ -237,6 +237,17 @@ def test_inputs_that_were_never_met_throw_no_judged_model_far_off(kind):
     assert 1 < table["Ridge"].max() / log.values("y").max() < 1.6
 
 
+def test_a_stop_that_was_never_met_gives_no_negative_concentration():
+    log = plant()
+    gauge = log.channel("y").model_copy(update={"role": "concentration"})
+    log = log.with_channel(gauge, log.values("y") + 5)
+    stopped = log.with_channel(log.channel("b"), log.values("b") + 11 * (np.arange(600) > 590))
+    output = run("pca-lstm", stopped, target="y")[0]
+    assert output.predictions["Ridge"].min() == 0
+    saved = load_predictor(run("pca-lstm", log, target="y")[0].model)
+    assert saved.predict(stopped)["estimate"].min() == 0
+
+
 @pytest.mark.parametrize(
     ("share", "seeds", "clear"), [(0.9, 1, False), (0.9, 3, True), (0.5, 1, True)]
 )
