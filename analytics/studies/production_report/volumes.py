@@ -109,7 +109,7 @@ def _margin(total: Mapping[str, float]) -> str:
     margin, without = (total.get(f"filled_{key}_m3", 0) for key in ("margin", "without_margin"))
     unknown = f"No margin is known for {number(without, 0)} m³ of the estimate"
     if margin >= 0.5:
-        subject = f"{unknown}; the rest" if without >= 0.5 else "The estimate"
+        subject = f"{unknown}; the rest" if without >= 0.5 else "That estimate"
         return f" {subject} is good to about ±{number(margin, 0)} m³."
     return f" {unknown}." if without >= 0.5 else ""
 

@@ -62,7 +62,7 @@ def test_a_margin_goes_with_the_hours_that_were_estimated():
     days = by_day(combine([vouched, bare]))
     assert list(days["filled_margin_m3"]) == [60, 20]
     assert list(days["filled_without_margin_m3"]) == [0, 600]
-    assert made_up_of(days.iloc[0].fillna(0)).endswith("The estimate is good to about ±60 m³.")
+    assert made_up_of(days.iloc[0].fillna(0)).endswith("That estimate is good to about ±60 m³.")
     assert made_up_of(days.iloc[1].fillna(0)).endswith(
         "No margin is known for 600 m³ of the estimate; the rest is good to about ±20 m³."
     )

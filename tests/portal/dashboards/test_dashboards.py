@@ -150,7 +150,7 @@ def test_a_weeks_report_accounts_for_every_cubic_metre_and_hour_of_its_logs(
     margin = (
         automatic_runs().filter(kind="production").first().result().headline["filled_margin_m3"]
     )
-    told = f"The estimate is good to about ±{margin:,.0f} m³."
+    told = f"That estimate is good to about ±{margin:,.0f} m³."
     assert told in parts[1].findings[1]
     assert told in editor.get(assignment.get_absolute_url()).text
     assert parts[1].findings[2] == "Nothing is counted for 156.0 hours that were unlogged."
