@@ -11,8 +11,8 @@ from analytics.errors import InputError
 from analytics.logs.reading.report import NotALogError
 from analytics.logs.reading.sources import HEAD_BYTES, Source
 
-# Where two read equally well, the earlier is meant: "°C" is also one rare character of GBK.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "gb18030"]
+# With "ascii" among them the library prefers UTF-8 wherever the bytes allow it.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
 # Only the header has words, and small samples from all over the file would miss it.
 HEADER_BYTES = 4096
 LONGEST_LINE = 2**20
@@ -57,8 +57,7 @@ def _encoding(head: bytes) -> str | None:
         # End on an ASCII pair, and so not within a character in any of the encodings.
         ends = (at for at in range(len(head), 0, -2) if head[at - 2 : at].isascii())
         head = head[: next(ends, len(head))]
-    fits = charset_normalizer.from_bytes(
+    best = charset_normalizer.from_bytes(
         head, steps=1, chunk_size=HEADER_BYTES, cp_isolation=ENCODINGS
-    )
-    best = min(fits, key=lambda fit: (fit.chaos, ENCODINGS.index(fit.encoding)), default=None)
+    ).best()
     return best.encoding.replace("ascii", "utf_8") if best else None

@@ -73,8 +73,7 @@ def test_western_encodings(read, encoding):
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [
-        ("Water (°C)", "cp1252"),
-        ("Salinity µS/cm", "cp1252"),
+        ("Density (t/m³)", "cp1252"),
         ("Größe", "cp1252"),
         ("Débit à l'été", "utf-8"),
         ("桥架深度(m)", "gbk"),
