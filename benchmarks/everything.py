@@ -15,13 +15,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import psutil
 import urllib3
 
 from analytics.logs.simulator import simulate, write_csv
 from analytics.studies.registry import STUDIES
+from benchmarks.logs import write_sea
 from benchmarks.measure import CUTTERHEAD, measure, measure_during, print_table
 from tests.deployment.portals import OneMachine
 from tests.deployment.visitor import Visitor
@@ -43,11 +43,7 @@ class Logs:
 def write_logs(folder, days, seed):
     logs = Logs(folder, folder / "dredger.csv", folder / "sea.csv")
     write_csv(simulate(24 * days, seed, channels=256), logs.dredger)
-    random, rows = np.random.default_rng(seed), ROWS_A_DAY * days
-    swell = np.exp(-(((np.fft.rfftfreq(rows, 0.5) - 0.11) / 0.03) ** 2))
-    heave = np.fft.irfft(swell * np.fft.rfft(random.normal(size=rows)), rows)
-    noisy = heave / heave.std() + random.normal(0, 0.02, rows)
-    pd.DataFrame({"time": np.arange(rows) / 2, "Heave (m)": noisy}).to_csv(logs.sea, index=False)
+    write_sea(logs.sea, ROWS_A_DAY * days / 2, rate_hz=2, seed=seed)
     return logs
 
 

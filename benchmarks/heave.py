@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from reservoirpy.nodes import Reservoir, Ridge
 from scipy.linalg import solve
 from scipy.stats import gmean
@@ -21,14 +20,13 @@ from analytics.heave.published import LAGS, WASHOUT, EchoSettings, echo_features
 from analytics.heave.readout import Readout
 from analytics.heave.simulator import simulated_heave, with_spikes
 from analytics.logs.log import log_of
-from analytics.logs.reading import read_files
-from analytics.logs.store import open_log
 from analytics.models.predictor import load_predictor
 from analytics.progress import silent
 from analytics.studies.fit import StudyData
 from analytics.studies.heave import STUDY
 from analytics.studies.local import run_study
 from analytics.studies.motion.options import HeaveOptions
+from benchmarks.logs import read, write_sea
 from benchmarks.measure import CUTTERHEAD, best_seconds, measure, print_table
 
 PAPER = EchoSettings()
@@ -45,8 +43,7 @@ def records(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
     files += [("GPS buoy", folder / "spotter_FLT.csv", "outz(mm)")]
     for name, file, channel in files:
         with tempfile.TemporaryDirectory() as scratch:
-            read_files([file], Path(scratch, "log.parquet"))
-            values = open_log(Path(scratch, "log.parquet")).values(channel)
+            values = read(Path(scratch), file).values(channel)
         yield name, values[np.isfinite(values)]
 
 
@@ -191,10 +188,8 @@ def speed(_: Path) -> None:
 
 def memory(_: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        file, heave = Path(scratch, "hour.csv"), simulated_heave(3600, 100)
-        pd.DataFrame({"time": np.arange(len(heave)) / 100, "heave": heave}).round(4).to_csv(
-            file, index=False
-        )
+        file = Path(scratch, "hour.csv")
+        write_sea(file, 3600, rate_hz=100)
         command = (*CUTTERHEAD, "study", "heave", file, "--workers", 1, "--set")
         runs = {
             name: measure(*command, f"protocol={name}", "--out", Path(scratch, name))

@@ -3,7 +3,6 @@
 `ablation`  the whole command, against three stock PyTorch fits
 `peers`     one LSTM fit, against Darts and NeuralForecast (name their Python with --peers)
 `workers`   data-efficiency on one Celery worker and on two
-`memory`    a million rows of 256 channels
 """
 
 import argparse
@@ -21,11 +20,7 @@ import numpy as np
 from analytics.evaluation.metrics import score
 from analytics.evaluation.splits import time_split
 from analytics.logs.channels.readings import measured
-from analytics.logs.channels.understand import understand
-from analytics.logs.clock import Clock
-from analytics.logs.log import Channel, Log
-from analytics.logs.reading import read_files
-from analytics.logs.store import Description, open_log, row_groups, write_blocks
+from analytics.logs.log import Log
 from analytics.models.lstm import Lstm
 from analytics.models.model import Examples
 from analytics.progress import silent
@@ -34,15 +29,17 @@ from analytics.studies.local import prepare_worker
 from analytics.studies.registry import get_study
 from analytics.studies.regression.choice import Choice
 from analytics.studies.regression.physics import flow_times_concentration, missing_for_physics
-from benchmarks.measure import CUTTERHEAD, measure, print_table
-from portal.cli.portal_setup import set_up_django
+from benchmarks.logs import read
+from benchmarks.measure import CUTTERHEAD, best_seconds, measure, print_table
+from tests.deployment.portals import OneMachine
+from tests.deployment.visitor import Visitor
+from tests.portal.live import wait_until
 
 RIVALS = Path(__file__).with_name("lstm_rivals.py")
 VESSEL = "simulated/vessel_a_day1.csv.gz"
 PEERS = ("Darts", "NeuralForecast")
-MILLION = 10**6
 SEEDS = (0, 1, 2)
-OUR_EPOCHS = (2, 4, 8, 12, Lstm().epochs)
+OUR_EPOCHS = (2, 4, 6, 8, 12)
 
 
 def ablation(args: argparse.Namespace, scratch: Path) -> None:
@@ -52,7 +49,7 @@ def ablation(args: argparse.Namespace, scratch: Path) -> None:
     ours = measure(*CUTTERHEAD, "study", "ablation", file, "--set", "seeds=1", "--out", scratch)
     metrics = json.loads((scratch / "result.json").read_text())["tables"]["metrics"]
     our_mae = min(row["mae"] for row in metrics if row["model"] in ("Loss_u", "Loss_r", "PALF"))
-    save_rows(read(file, scratch), "production", scratch / "rows.npz")
+    save_rows(read(scratch, file), "production", scratch / "rows.npz")
     seconds, maes = zip(*rival(sys.executable, "stock", scratch / "rows.npz", 0)[0], strict=True)
     print_table(
         ["Ablation on 10,000 rows", "Seconds", "Best MAE (m³/h)"],
@@ -68,7 +65,7 @@ def peers(args: argparse.Namespace, scratch: Path) -> None:
     prepare_worker(["analytics.models.training"])
     rows = []
     for file, target in ((VESSEL, "concentration"), ("process/sru.txt", "column 7")):
-        log, saved = read(args.data / file, scratch), scratch / "rows.npz"
+        log, saved = read(scratch, args.data / file), scratch / "rows.npz"
         save_rows(log, target, saved)
         ours = median_curve([our_curve(log, saved, seed) for seed in SEEDS])
         for peer in PEERS:
@@ -81,69 +78,24 @@ def peers(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def workers(args: argparse.Namespace, scratch: Path) -> None:
-    from tests.portal.live import LivePortal
-
-    seconds = []
-    for count in (1, 2):
-        with LivePortal(scratch, "--workers", str(count)) as portal:
-            set_up_django(argparse.Namespace(data_dir=portal.data_dir))
-            seconds.append(portal_seconds(args.data / VESSEL))
-    rows = [["One", seconds[0]], ["Two", seconds[1]], ["Ratio", seconds[0] / seconds[1]]]
+    one, two = (portal_seconds(args.data / VESSEL, count) for count in (1, 2))
+    rows = [["One", one], ["Two", two], ["Ratio", one / two]]
     print_table(["Celery workers", "Seconds for data-efficiency"], rows)
 
 
-def portal_seconds(file: Path) -> float:
-    """In a project of its own, which shares no fit with an earlier one."""
-    from portal.datasets.building import build_version
-    from portal.datasets.logs import create_log
-    from portal.datasets.uploads import add_file
-    from portal.projects.models import Assignment, Project, Vessel
-    from portal.studies.runs import start_run
+def portal_seconds(file: Path, workers: int) -> float:
+    with tempfile.TemporaryDirectory() as name, OneMachine(Path(name), workers=workers) as portal:
+        visitor = Visitor(portal.url).sign_up(portal.setup_link, "engineer").start_project()
+        log = visitor.upload(gzip.decompress(file.read_bytes())).log
 
-    project, vessel = Project.objects.create(name="Trial"), Vessel.objects.create(name="A")
-    dataset = create_log(Assignment.objects.create(project=project, vessel=vessel), "Day", None)
-    with file.open("rb") as stream:
-        add_file(dataset, file.name, stream, None)
-    version = build_version(dataset)
+        def study(kind: str, **options: int) -> None:
+            run = visitor.run(log, kind, **options)
+            wait_until(portal.idle, kind)
+            assert b"verdict" in visitor.get(f"/runs/{run}/")
 
-    def timed(kind: str, **options: int) -> float:
-        started = time.perf_counter()
-        job = start_run(version, kind, options, None).job
-        while job.active:
-            time.sleep(0.05)
-            job.refresh_from_db()
-        assert job.done, job.error
-        return time.perf_counter() - started
-
-    timed("ablation", epochs=1)  # until the workers have started
-    return timed("data-efficiency")
-
-
-def memory(args: argparse.Namespace, scratch: Path) -> None:
-    """`comparative` is the heaviest study: two of its networks take every channel."""
-    rng = np.random.default_rng(0)
-    channels = (*(Channel(name=f"x{n}") for n in range(255)), Channel(name="y"))
-
-    def block(rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        time = np.arange(MILLION, dtype=float)[rows]
-        values = rng.standard_normal((len(channels), len(time)))
-        values[-1] += np.tanh(values[:8].sum(axis=0)) * 5
-        return time, values.round(1)
-
-    file, description = (
-        scratch / "big.parquet",
-        Description(clock=Clock(kind="seconds"), channels=channels),
-    )
-    write_blocks(map(block, row_groups(MILLION, len(channels))), description, file)
-    options = "--target", "y", "--set", "seeds=1", "--out", scratch
-    run = measure(*CUTTERHEAD, "study", "comparative", file, *options)
-    print_table(["Comparative study", "Peak MB of any process"], [["1,000,000 × 256", run.peak_mb]])
-
-
-def read(file: Path, scratch: Path) -> Log:
-    stored = scratch / f"{file.name}.parquet"
-    read_files([file], stored)
-    return understand(open_log(stored))
+        wait_until(portal.idle, "the log and its automatic studies")
+        study("pca-lstm", epochs=1, seeds=4)  # until the workers are warm; no fit is shared
+        return best_seconds(lambda: study("data-efficiency"), repeats=1)
 
 
 def save_rows(log: Log, target: str, path: Path) -> None:
@@ -168,7 +120,7 @@ def our_curve(log: Log, rows: Path, seed: int) -> list[list[float]]:
     curve = []
     for epochs in OUR_EPOCHS:
         started = time.process_time()
-        trained = Lstm(epochs=epochs).fit(examples, seed)
+        trained = Lstm(epochs=epochs, staggered=True).fit(examples, seed)
         seconds = time.process_time() - started
         estimate = trained.predict(inputs, segments, split.test_rows)
         curve.append([seconds, score(target[split.test_rows], estimate).mae])
@@ -179,7 +131,7 @@ def median_curve(curves: list[list[list[float]]]) -> list[tuple[float, float]]:
     return [tuple(map(median, zip(*points, strict=True))) for points in zip(*curves, strict=True)]
 
 
-PARTS = {part.__name__: part for part in (ablation, peers, workers, memory)}
+PARTS = {part.__name__: part for part in (ablation, peers, workers)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(

@@ -13,17 +13,15 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analytics.gauge.faults import find_faults
-from analytics.logs.channels.understand import understand
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
-from analytics.logs.reading import read_files
 from analytics.logs.simulator import GaugeFault, Simulation, simulate
-from analytics.logs.store import open_log
 from analytics.production.contract import outlook
 from analytics.studies.fit import StudyData
 from analytics.studies.local import run_study
 from analytics.studies.registry import get_study
-from benchmarks.measure import best_seconds, print_table
+from benchmarks.logs import read
+from benchmarks.measure import print_table
 
 # The studies were developed on seeds below 1000.
 SEEDS = range(1000, 1040)
@@ -100,6 +98,8 @@ def detection() -> None:
             for key, t in groups
         ),
     )
+    alarms = find_faults(simulate(2400, SEEDS[0], channels=0).log, Facts())
+    print(f"\nFalse alarms in one healthy log of 100 days: {len(alarms)}")
 
 
 def errors(log: Log, truth: pd.DataFrame, **options: object) -> list[float]:
@@ -142,31 +142,12 @@ def finish() -> None:
     print_table(["days logged", "projects", "finished within the 80% range"], rows)
 
 
-def speed() -> None:
-    def rows() -> Iterator[list[float]]:
-        for days in (1, 10, 100):
-            log = simulate(24 * days, SEEDS[0], channels=0).log
-            yield [
-                days,
-                len(log),
-                best_seconds(lambda days=days: simulate(24 * days, SEEDS[0], channels=0), 2),
-                best_seconds(lambda log=log: study("gauge-check", log), 2),
-                best_seconds(lambda log=log: study("production", log), 2),
-                len(find_faults(log, Facts())),
-            ]
-
-    print_table(
-        ["days", "rows", "simulate, s", "gauge-check, s", "production, s", "alarms"], rows()
-    )
-
-
 def trial_logs(folder: Path, scratch: Path) -> None:
-    def read(name: str, *files: str) -> Log:
-        read_files([folder / f"vessel_{file}.csv.gz" for file in files], scratch / name)
-        return understand(open_log(scratch / name))
+    def vessel(*files: str) -> Log:
+        return read(scratch, *(folder / f"vessel_{file}.csv.gz" for file in files))
 
     spans = {"1": "1", "2": "2", "3": "3", "4": "4", "1-3": "123", "1-4": "1234"}
-    logs = {f"a, day {n}": read(n, *(f"a_day{d}" for d in days)) for n, days in spans.items()}
+    logs = {f"a, day {n}": vessel(*(f"a_day{d}" for d in days)) for n, days in spans.items()}
     truth = pd.read_csv(folder / "vessel_a_truth.csv.gz", index_col="Time", parse_dates=True)
     print_table(
         ["vessel", "plain sum, %", "volume, %", "swings, %", "dredging hours, %"],
@@ -183,14 +164,14 @@ def trial_logs(folder: Path, scratch: Path) -> None:
         ["vessel", *shown],
         (
             [name, *(fault.get(key, "–") for key in shown)]
-            for name, log in (logs | {"b": read("b", "b")}).items()
+            for name, log in (logs | {"b": vessel("b")}).items()
             for fault in study("gauge-check", log).tables["faults"] or [{"kind": "none"}]
         ),
     )
 
 
 def main() -> None:
-    parts = {"detection": detection, "production": production, "finish": finish, "speed": speed}
+    parts = {"detection": detection, "production": production, "finish": finish}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, metavar="DATA_DIR")
     parser.add_argument("--parts", nargs="*", choices=parts, default=list(parts))

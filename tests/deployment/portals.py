@@ -107,15 +107,15 @@ class Portal:
 
 
 class OneMachine(Portal):
-    """`cutterhead serve`, with two workers for fits."""
+    """`cutterhead serve`, with this many workers for fits."""
 
-    def __init__(self, folder, data_dir=None, **settings):
+    def __init__(self, folder, data_dir=None, workers=2, **settings):
         self.port, self.data_dir = free_port(), data_dir or folder / "data"
         self.environment = clean_environment(
             CUTTERHEAD_DATA_DIR=self.data_dir, CUTTERHEAD_LOG_LEVEL="INFO", **settings
         )
         self.broker_url = f"sqla+sqlite:///{self.data_dir}/broker.sqlite3"
-        serve = ["cutterhead", "serve", "--port", self.port, "--no-browser", "--workers", 2]
+        serve = ["cutterhead", "serve", "--port", self.port, "--no-browser", "--workers", workers]
         self.parts = [Process(serve, folder / "serve.log", self._announced, env=self.environment)]
 
     def connect(self, name="portal"):
