@@ -56,7 +56,7 @@ class DeployableReport:
             for column in sorted({0, len(self.horizons) - 1})
         ]
         verdict = (
-            f"stayed useful {reach} {quantity(useful, 's')} ahead"
+            f"stayed useful {reach} {float(f'{useful:.2g}'):g} s ahead"
             if useful
             else f"was not useful even {held.seconds.min():.3g} s ahead"
         )

@@ -72,9 +72,7 @@ def add_channels(result: Result, choice: Choice, log: Log) -> None:
         "maximum": "Maximum",
         "reason": "Why",
     }
-    note = (
-        "Each channel is in its own unit. To overrule the choice, list the channels under Inputs."
-    )
+    note = "Each channel is in its own unit. To overrule the choice, name the channels as inputs."
     if features := [feature.name for feature in choice.cleaning.features]:
         note += f" The models also get {listed(features, len(features))}, worked out from these."
     result.add_table("channels", "The inputs, and the strongest of the rest", columns, rows, note)
