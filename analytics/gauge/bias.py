@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.gauge.checks import Checks
+from analytics.gauge.checks import WITNESS_TOLERANCE, Checks
 from analytics.gauge.fault import Fault
 from analytics.series import runs
 
@@ -106,13 +106,27 @@ def _as_drift(fault: Fault, onset: float, full: float, size: float, log_start: f
 
 def _edges(time: Floats, checks: Checks, run: slice, disagreement: Floats) -> tuple[float, float]:
     """A fault began between the last good check and the first bad one, and ended likewise."""
-    sign = np.sign(checks.error[run.start])
-    start, end = time[0], time[-1]
-    if run.start > 0:
-        start = _step(time, sign * disagreement, *checks.time[run.start - 1 : run.start + 1])
-    if run.stop < len(checks.time):
-        end = _step(time, -sign * disagreement, *checks.time[run.stop - 1 : run.stop + 1])
+    sign, at = np.sign(checks.error[run.start]), np.r_[time[0], checks.time, time[-1]]
+    start = _step(time, sign * disagreement, *at[run.start : run.start + 2])
+    end = _step(time, -sign * disagreement, *at[run.stop : run.stop + 2])
+    # With no good check on one side, it reaches the log's edge unless the witnesses saw it change.
+    if run.start == 0 and not _saw(time, disagreement, start, checks.error[0]):
+        start = time[0]
+    if run.stop == len(checks.time) and not _saw(time, disagreement, end, -checks.error[-1]):
+        end = time[-1]
     return float(start), float(end)
+
+
+def _saw(time: Floats, disagreement: Floats, when: float, jump: float) -> bool:
+    """Whether the disagreement jumped by half of this, and by enough to be believed."""
+    before, after = (
+        disagreement[(time >= first) & (time < first + 2 * CONTEXT) & np.isfinite(disagreement)]
+        for first in (when - 2 * CONTEXT, when)
+    )
+    if min(len(before), len(after)) < WITNESS_CHECKS:
+        return False
+    seen = np.sign(jump) * (np.median(after) - np.median(before))
+    return bool(seen > max(abs(jump) / 2, WITNESS_TOLERANCE))
 
 
 def _step(time: Floats, values: Floats, earliest: float, latest: float) -> float:

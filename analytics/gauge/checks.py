@@ -10,7 +10,7 @@ from analytics.gauge.witness import Witness, consensus
 from analytics.logs.log import Log
 from analytics.production import states
 from analytics.production.signals import spread
-from analytics.series import runs
+from analytics.series import runs, usual_step
 
 # An error this small, in t/m³, misstates production by about 2.5%. It is let pass.
 TOLERANCE = 0.004
@@ -18,8 +18,12 @@ TOLERANCE = 0.004
 WITNESS_TOLERANCE = 0.012
 SHORTEST_CHECK, CHECK_SECONDS = 30, 240
 FEWEST_ROWS = 2
-# A reading further above water's than this, or more scattered, is of soil.
+# Fewer readings of water than this cannot show a gauge to be quieter than is usual, in t/m³.
+FEWEST_FOR_NOISE, USUAL_NOISE = 50, 0.003
+# A reading further above water's than this may be of soil, and a more scattered one is.
 MOST_ERROR, MOST_SCATTER = 0.11, 0.02
+# Dredging adds at least so many t/m³, within so many seconds of a pause.
+LEAST_SOIL, AROUND = 0.05, 1800
 # The witnesses' own slow bias is what they show over this many seconds.
 BIAS_SECONDS = 8 * 3600
 FRESH_TO_SALT = (0.995, 1.032)
@@ -46,15 +50,18 @@ def clear_water_checks(log: Log, excess: Floats) -> Checks:
     groups = [
         rows
         for spell in spells
-        if len(spell) >= max(FEWEST_ROWS, SHORTEST_CHECK / log.step) and _like_water(excess[spell])
+        if len(spell) >= FEWEST_ROWS
+        and np.ptp(log.time[spell]) + log.step >= SHORTEST_CHECK
+        and _like_water(log.time, excess, spell)
         for rows in _pieces(log.time, spell)
     ]
     if not groups:
         return Checks(*np.empty((4, 0)))
     # Soil that keeps caving in makes the reading restless, where water leaves only noise.
     scatter = np.array([_scatter(excess[rows]) for rows in groups])
-    flicker = spread(np.concatenate([np.diff(excess[rows]) for rows in groups])) / 2**0.5
-    noise = float(np.clip(max(np.median(scatter), flicker), 0.001, 0.012))
+    flicker = np.concatenate([np.diff(excess[rows]) for rows in groups])
+    least = 0.001 if len(flicker) >= FEWEST_FOR_NOISE else USUAL_NOISE
+    noise = float(np.clip(max(np.median(scatter), spread(flicker) / 2**0.5), least, 0.012))
     calm = [rows for rows, each in zip(groups, scatter, strict=True) if each <= 2 * noise]
     return Checks(
         start=log.time[[rows[0] for rows in calm]],
@@ -79,10 +86,12 @@ def witness_checks(time: Floats, density: Floats, witnesses: list[Witness]) -> C
     if len(witnesses) < 2:
         return Checks(*np.empty((4, 0)))
     apart = pd.DataFrame(np.transpose([density - witness.density for witness in witnesses]))
-    medians = apart.groupby(time // CHECK_SECONDS * CHECK_SECONDS).median().dropna(thresh=2)
+    # It takes a few samples of a slow gauge to outvote a passing dip.
+    seconds = max(CHECK_SECONDS, round(3 * usual_step(time[np.isfinite(density)])))
+    medians = apart.groupby(time // seconds * seconds).median().dropna(thresh=2)
     if medians.empty:
         return Checks(*np.empty((4, 0)))
-    usual = medians.rolling(BIAS_SECONDS // CHECK_SECONDS, min_periods=1, center=True).median()
+    usual = medians.rolling(max(1, BIAS_SECONDS // seconds), min_periods=1, center=True).median()
     unusual = medians - usual
     error = consensus(witnesses, list(unusual.to_numpy().T))
     # A change of soil moves some witnesses; a fault of the gauge moves them all alike.
@@ -92,7 +101,7 @@ def witness_checks(time: Floats, density: Floats, witnesses: list[Witness]) -> C
     believed = (agrees.sum(axis=0) >= 2) & ~dissents.any(axis=0)
     start = medians.index.to_numpy()
     tolerance = np.full(len(start), max(WITNESS_TOLERANCE, 5 * spread(error)))
-    return Checks(start, start + CHECK_SECONDS, np.where(believed, error, 0), tolerance)
+    return Checks(start, start + seconds, np.where(believed, error, 0), tolerance)
 
 
 def _pieces(time: Floats, rows: Indices) -> list[Indices]:
@@ -100,9 +109,16 @@ def _pieces(time: Floats, rows: Indices) -> list[Indices]:
     return np.array_split(rows, max(1, count))
 
 
-def _like_water(excess: Floats) -> bool:
+def _like_water(time: Floats, excess: Floats, spell: Indices) -> bool:
     """A swing instrument that has failed must not make dredging pass for an offset."""
-    return bool(np.median(excess) < MOST_ERROR and _scatter(excess) < MOST_SCATTER)
+    if _scatter(excess[spell]) >= MOST_SCATTER:
+        return False
+    if (level := np.median(excess[spell])) < MOST_ERROR:
+        return True
+    # Water is lighter than all that is dredged before and after it, whatever the offset.
+    first, last = np.searchsorted(time, time[spell[[0, -1]]] + [-AROUND, AROUND])
+    lowest, high = np.nanquantile(excess[first:last], [0.02, 0.9])
+    return bool(level < lowest + MOST_SCATTER and level < high - LEAST_SOIL)
 
 
 def _scatter(values: Floats) -> float:
@@ -122,8 +138,8 @@ def _on_the_floor(log: Log, excess: Floats) -> Mask:
     if states.swing_logged(log).mean() > 0.5:
         return np.zeros(len(log), dtype=bool)
     flowing = pd.Series(np.where(states.pumping(log), excess, np.nan))
-    minutes = flowing.rolling(max(3, round(90 / log.step)), center=True)
+    minutes = flowing.rolling(max(3, round(90 / log.step)), min_periods=3, center=True)
     level, scatter = minutes.mean(), minutes.std()
     floor = level.rolling(max(1, round(3600 / log.step)), min_periods=1, center=True).min()
-    far_below_soil = level < level.quantile(0.9) - 0.05
+    far_below_soil = level < level.quantile(0.9) - LEAST_SOIL
     return np.asarray((scatter < 0.007) & (level < floor + 0.006) & (level < 0.06) & far_below_soil)

@@ -21,7 +21,7 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.production.hindsight import reviewed_states
 from analytics.production.signals import despiked, row_seconds
-from analytics.production.states import State, readings, swing_logged
+from analytics.production.states import State, clear_water, readings, swing_logged
 
 __all__ = ["Fault", "GaugeCheck", "check_gauge", "find_faults", "without_biases"]
 
@@ -54,6 +54,8 @@ def check_gauge(log: Log, facts: Facts) -> GaugeCheck:
     biases = clear_water_faults(time, clear, density - _seen(log, witnesses))
     if biases:
         witnesses = hear_witnesses(log, without_biases(log, density, biases))
+        # A large error had misled the witnesses, which can now time it better.
+        biases = clear_water_faults(time, clear, density - _seen(log, witnesses))
     witnessed = _seen(log, witnesses)
 
     # Beside a known fault, disagreement is only the doubt about when it began or ended.
@@ -80,7 +82,7 @@ def _outages(log: Log, gauge: Gauge) -> tuple[list[Fault], Floats, list[Witness]
     water = float(np.median(gauge.water))
     # With no swing logged, a low and steady reading may be water seen by an offset gauge.
     dredging = (states == State.DREDGING) & (swing_logged(log) | (density > water + MOST_ERROR))
-    while_dredging = np.where(dredging, _seen(log, witnesses), np.nan)
+    while_dredging = np.where(dredging & ~clear_water(log), _seen(log, witnesses), np.nan)
     if flat := find_flat(log.time, density, while_dredging, log.step, water):
         density[log.within(flat)] = np.nan
         witnesses = hear_witnesses(log, density)

@@ -19,8 +19,11 @@ def meter(log: Log, check: GaugeCheck, filled: Floats | None = None) -> Ledger:
     """
     gauge = check.gauge
     outage = log.within(fault for fault in check.faults if fault.is_outage)
-    density = np.where(outage, np.nan if filled is None else filled, check.corrected)
-    density = np.where(log.within(log.excluded), gauge.density, bridged(log, density))
+    density = np.where(outage, np.nan, _unbroken(log, check))
+    density = np.where(log.within(log.excluded), bridged(log, gauge.density), density)
+    unread = np.isnan(density)
+    if filled is not None:
+        density[unread] = bridged(log, filled)[unread]
     concentration = gauge.concentration(density)
     state = reviewed_states(log, concentration)
     # Soil cannot be cut and pumped with no flow: the flow meter has failed.
@@ -33,7 +36,7 @@ def meter(log: Log, check: GaugeCheck, filled: Floats | None = None) -> Ledger:
     if np.isfinite(production).any():
         production[np.isnan(production) & ((state == State.STOPPED) | clear_water(log))] = 0
     changed = (density != gauge.logged) & (production != 0)
-    source = np.select([outage & changed, changed], [Source.FILLED, Source.CORRECTED])
+    source = np.select([unread & changed, changed], [Source.FILLED, Source.CORRECTED])
     return _ledger(log, state, source, flow, production)
 
 
@@ -46,6 +49,13 @@ def meter_without_gauge(log: Log) -> Ledger:
     state = reviewed_states(log, 0.3 * production / max(brisk, 1))
     source = np.where(production == logged, Source.MEASURED, Source.CORRECTED)
     return _ledger(log, state, source, readings(log, "flow"), production)
+
+
+def _unbroken(log: Log, check: GaugeCheck) -> Floats:
+    """Between two readings the density moves as the other instruments saw it, or else evenly."""
+    followed = check.witnessed + bridged(log, check.corrected - check.witnessed)
+    between = np.isnan(check.corrected) & np.isfinite(followed)
+    return np.where(between, followed, bridged(log, check.corrected))
 
 
 def _ledger(log: Log, state: Indices, source: Indices, flow: Floats, production: Floats) -> Ledger:

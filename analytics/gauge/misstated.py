@@ -20,8 +20,10 @@ def misstated_volumes(log: Log, check: GaugeCheck) -> list[float]:
     gauge = check.gauge
     pumped = np.where(pumping(log), gauge.flow * row_seconds(log) / 3600, 0)
     pumped[log.within(log.excluded)] = 0
-    shown, corrected = gauge.concentration(gauge.density), gauge.concentration(check.corrected)
-    witnessed = bridged(log, gauge.concentration(check.witnessed))
+    shown, corrected, witnessed = (
+        bridged(log, gauge.concentration(density))
+        for density in (gauge.density, check.corrected, check.witnessed)
+    )
     volumes = []
     for fault in check.faults:
         rows = log.within([fault])

@@ -33,7 +33,7 @@ def find_repeats(
 ) -> list[Fault]:
     """The very same reading over and over. Only seconds of `dredging` count: water is steady."""
     present = np.flatnonzero(np.isfinite(density))
-    same, busy = np.diff(density[present]) == 0, dredging[present][1:]
+    same, busy = np.diff(density[present]) == 0, np.diff(np.cumsum(dredging)[present])
     changes = np.flatnonzero(~same[busy > 0])
     if len(changes) > FEW_CHANGES:
         # A coarse or slowly updated gauge repeats itself when healthy too.

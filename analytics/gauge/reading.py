@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Mask
 from analytics.errors import InputError
 from analytics.logs.channels.derive import derive
 from analytics.logs.channels.facts import ResolvedFacts, resolve_facts
+from analytics.logs.channels.readings import possible
 from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
 from analytics.physics import slurry
-from analytics.production.signals import bridged, despiked
+from analytics.production.signals import bridged, despiked, held
 from analytics.production.states import LEAST_VELOCITY, STATE_ROLES, anything_logged, readings
 from analytics.series import interpolated
 
@@ -63,6 +64,14 @@ def gauge_channel(log: Log) -> Channel | None:
     return next((channel for channel in logged if channel and not channel.computed_from), None)
 
 
+def between_samples(log: Log, channel: Channel) -> Mask:
+    """Rows at which a channel of the gauge tells nothing new: they count as blank."""
+    gauge = gauge_channel(log) if channel.role in GAUGE_ROLES else None
+    if gauge is None or log.clock.kind == "rows":
+        return np.zeros(len(log), dtype=bool)
+    return held(log, possible(log, gauge))
+
+
 def require_clock(log: Log) -> None:
     if log.clock.kind == "rows":
         raise InputError("This log has no clock, so it shows neither hours nor cubic metres.")
@@ -86,7 +95,7 @@ def read_gauge(log: Log, facts: Facts) -> Gauge:
         own_soil = soil if "soil_density" in own.assumed else _setting(log, own, "soil_density")
         whole = 100 if channel.role == "concentration" else np.where(flow > 0, flow, np.nan)
         reading = slurry.mixture_density(reading / whole, water, own_soil)
-    reading = np.where(reading < LEAST_DENSITY, np.nan, reading)
+    reading = np.where((reading < LEAST_DENSITY) | between_samples(log, channel), np.nan, reading)
     return Gauge(channel, reading, despiked(reading), water, soil, flow, known)
 
 

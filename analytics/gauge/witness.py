@@ -85,18 +85,19 @@ def _laws(log: Log, velocity: Floats) -> Iterator[tuple[str, list[Floats]]]:
 def _fit(channel: str, terms: Floats, density: Floats, metres: Floats) -> Witness | None:
     """Least squares at each distance from the gauge; then again at the best, without outliers."""
     complete = np.isfinite(terms).all(axis=1)
-    usable = np.flatnonzero(complete)
-    rows = thinned(usable, MOST_ROWS)
-    readings_ahead = np.interp(metres[rows, None] + DISTANCES, metres, density)
-    known = np.isfinite(readings_ahead).all(axis=1)
+    # The terms are moved to the gauge's rows, which may be few and far between.
+    rows = thinned(np.flatnonzero(complete & np.isfinite(density)), MOST_ROWS)
+    at = np.interp(metres[rows] - np.array(DISTANCES)[:, None], metres, np.arange(len(metres)))
+    part = at[..., None] % 1
+    samples = (1 - part) * terms[at.astype(int)] + part * terms[np.ceil(at).astype(int)]
+    known = np.isfinite(samples).all(axis=(0, 2))
     if known.sum() < FEWEST_ROWS:
         return None
-    sample, targets = terms[rows[known]], readings_ahead[known]
-    sizes = np.abs(sample).mean(axis=0) + 1e-300
-    sample = sample / sizes
-    misses = targets - sample @ np.linalg.lstsq(sample, targets)[0]
-    best = int(np.abs(misses).mean(axis=0).argmin())
-    target, miss = targets[:, best], misses[:, best]
+    sizes = np.abs(terms[rows]).mean(axis=0) + 1e-300
+    samples, target = samples[:, known] / sizes, density[rows[known]]
+    misses = [target - each @ np.linalg.lstsq(each, target)[0] for each in samples]
+    best = int(np.abs(misses).mean(axis=1).argmin())
+    sample, miss = samples[best], misses[best]
     close = np.abs(miss) <= np.quantile(np.abs(miss), 0.95)
     constants = np.linalg.lstsq(sample[close], target[close])[0]
     error = spread(target - sample @ constants)

@@ -5,13 +5,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from analytics.arrays import Floats, Mask
 from analytics.logs.log import GAP_STEPS, Log
-from analytics.series import interpolated
+from analytics.series import interpolated, run_starts
 
 # A spike stands this many times further from its neighbours than a brisk change does.
 SPIKE_SIZE = 4
 # An instrument has a rate of its own if it keeps to one, of at most so many seconds a reading.
 FEWEST_PAUSES = 10
 SLOWEST_INSTRUMENT = 900
+# A reading that is held for fewer seconds than this is still fresh.
+SHORTEST_HOLD = 20
 
 
 def row_seconds(log: Log) -> Floats:
@@ -33,6 +35,26 @@ def longest_dropout(log: Log, missing: Mask) -> float:
     pauses = np.diff(log.time[~missing]) if missing.mean() > 0.5 else np.empty(0)
     own_step = float(np.median(pauses)) if len(pauses) >= FEWEST_PAUSES else log.step
     return max(120, GAP_STEPS * (own_step if own_step <= SLOWEST_INSTRUMENT else log.step))
+
+
+def held(log: Log, values: Floats) -> Mask:
+    """Rows at which the logger only repeats the last sample of a slow instrument.
+
+    Such a reading changes on a beat, and a coarse one at any time. A reading that outlasts its
+    beat was sampled again, so a steady or frozen instrument keeps one row in each.
+    """
+    stale, present = np.zeros(len(log), dtype=bool), np.flatnonzero(np.isfinite(values))
+    time, starts = log.time[present], run_starts(values[present])
+    if len(starts) <= FEWEST_PAUSES:
+        return stale
+    lasted = np.diff(time[starts], append=time[-1] + log.step)
+    brief, beat = np.quantile(lasted, [0.1, 0.5])
+    if brief > 0.6 * beat and SHORTEST_HOLD <= beat <= SLOWEST_INSTRUMENT:
+        run = np.searchsorted(starts, np.arange(len(time)), side="right") - 1
+        period = lasted / np.maximum(1, np.floor(lasted / beat + 0.4))
+        sample = (time - time[starts][run] + log.step / 2) // period[run]
+        stale[present[1:]] = (np.diff(run) == 0) & (np.diff(sample) == 0)
+    return stale
 
 
 def bridged(log: Log, values: Floats) -> Floats:

@@ -101,7 +101,7 @@ def made_up_of(total: Mapping[str, float]) -> str:
     measured, corrected, filled = (number(total[key], 0) for key in KINDS)
     return (
         f"Of the volume, {measured} m³ were measured, {corrected} m³ corrected for the gauge's "
-        f"errors and {filled} m³ estimated by a sensor.{_margin(total)}"
+        f"errors or gaps, and {filled} m³ estimated by a sensor.{_margin(total)}"
     )
 
 

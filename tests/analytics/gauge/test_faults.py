@@ -164,3 +164,12 @@ def test_a_gauge_that_is_logged_less_often_is_dead_only_when_it_misses_its_turns
     (fault,) = find_faults(log, Facts())
     assert fault.code == "dead"
     assert hours(log, fault.start, fault.end) == pytest.approx([5, 8], abs=0.2)
+
+
+@pytest.mark.parametrize("few_channels", [False, True])
+@pytest.mark.parametrize(("start", "end", "size"), [(5, 9, 0.12), (5, 17, 0.3), (0, 24, 0.15)])
+def test_an_offset_as_large_as_the_soil_itself_is_measured_in_full(start, end, size, few_channels):
+    run = day(3, GaugeFault("offset", start, end, size))
+    (found,) = find_faults(run.dqm_log if few_channels else run.log, run.facts)
+    assert found.size == pytest.approx(size, abs=0.003)
+    assert hours(run.log, found.start, found.end) == pytest.approx([start, end], abs=0.1)
