@@ -28,11 +28,12 @@ class TargetRange(BaseModel):
     target: Channel
     # Nine in ten readings were in the usual range.
     usual_range: tuple[float, float]
+    # Less a thousandth at either end, where a gauge's spikes are.
     whole_range: tuple[float, float]
 
     @staticmethod
     def of(target: Channel, readings: Floats) -> "TargetRange":
-        least, low, high, most = np.nanquantile(readings, [0, 0.05, 0.95, 1])
+        least, low, high, most = np.nanquantile(readings, [0.001, 0.05, 0.95, 0.999])
         return TargetRange(target=target, usual_range=(low, high), whole_range=(least, most))
 
     def bound(self, estimates: Floats) -> Floats:

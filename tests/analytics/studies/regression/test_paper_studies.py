@@ -11,6 +11,7 @@ from analytics.errors import InputError
 from analytics.logs.channels.roles import ROLES
 from analytics.logs.log import log_of
 from analytics.logs.simulator import simulate
+from analytics.models.estimator import TargetRange
 from analytics.models.predictor import load_predictor
 from analytics.results.render import result_html
 from analytics.studies.fit import Outcome, StudyData, fit_from
@@ -237,6 +238,12 @@ def test_inputs_that_were_never_met_throw_no_judged_model_far_off(kind):
     assert 1 < table["Ridge"].max() / log.values("y").max() < 1.6
 
 
+def test_a_spike_in_the_target_does_not_loosen_the_bound():
+    readings = np.append(np.linspace(0, 100, 5000), 10_000)
+    bounds = TargetRange.of(plant().channel("y"), readings).bound(np.array([-1e6, 1e6]))
+    assert bounds == pytest.approx([-25, 125], abs=0.2)
+
+
 def test_a_stop_that_was_never_met_gives_no_negative_concentration():
     log = plant()
     gauge = log.channel("y").model_copy(update={"role": "concentration"})
@@ -272,7 +279,7 @@ class TestLongLog:
         assert output.predictions.equals(alone.predictions)
         assert "2,000 of its 8,000 rows" in " ".join(output.result.findings)
         saved = load_predictor(output.model).spec
-        assert saved.whole_range == (log.values("y").min(), log.values("y").max())
+        assert saved.whole_range == tuple(np.quantile(log.values("y"), [0.001, 0.999]))
 
     def test_a_target_that_is_seldom_read_keeps_every_reading(self):
         log = plant(rows=4000)
