@@ -1,3 +1,3 @@
 """The science of Cutterhead: plain Python that knows nothing of the portal."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,6 +1,7 @@
 """The virtual gauge against its rivals: python -m benchmarks.sensor DATA_DIR [PART...]
 
-`vessels`  error, coverage and filled outages on simulated dredgers, against PCA-LSTM and trees
+`vessels`  error and coverage on simulated dredgers, against PCA-LSTM and trees
+`outages`  the volume over each three hours of their test logs, filled as if the gauge were dead
 `sparse`   the same vessels with unnamed channels, with DQM's few, and with inputs lost
 `faults`   the gauge's faults on vessel_a's fourth day
 `plants`   real plant logs, against the best of ridge, trees and the training mean
@@ -10,7 +11,6 @@
 
 import argparse
 import tempfile
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -37,7 +37,8 @@ from analytics.logs.store import open_log
 from analytics.models.model import Examples
 from analytics.models.ridge import Ridge
 from analytics.models.trees import Trees
-from analytics.sensor.filling import fill
+from analytics.production.signals import row_seconds
+from analytics.sensor.filling import Filled, fill
 from analytics.sensor.saved import Sensor, load_sensor
 from analytics.series import interpolated
 from analytics.studies.fit import StudyData
@@ -127,13 +128,33 @@ def vessels(data: Path, scratch: Path) -> None:
         sensor = vessel.sensor
         mae, coverage = judged(sensor, vessel.later, vessel.wanted)
         lstm, trees = published_pca_lstm(vessel), boosted_trees(vessel)
-        outages = np.abs(list(outage_errors(sensor, vessel)))
-        filled = [len(outages), outages.mean(), outages.max()] if len(outages) else [0, "–", "–"]
-        return [vessel.name, mae, mae / lstm, mae / trees, coverage, *filled]
+        truth = None if vessel.truth is None else vessel.truth[vessel.cut :]
+        perfect = "–" if truth is None else score(vessel.wanted, truth).mae / lstm
+        return [vessel.name, mae, mae / lstm, perfect, mae / trees, coverage]
 
-    headings = ["MAE (points)", "÷ PCA-LSTM", "÷ trees", "Coverage (%)"]
-    outages = ["3 h outages", "Mean volume error (%)", "Worst (%)"]
-    print_table(["Vessel", *headings, *outages], map(row, fleet(data, scratch)))
+    headings = ["MAE (points)", "÷ PCA-LSTM", "The truth ÷ PCA-LSTM", "÷ trees", "Coverage (%)"]
+    print_table(["Vessel", *headings], map(row, fleet(data, scratch)))
+
+
+def outages(data: Path, scratch: Path) -> None:
+    def row(vessel: Vessel) -> list[object]:
+        log = vessel.log.rows(slice(vessel.cut, None))
+        truth = vessel.wanted if vessel.truth is None else vessel.truth[vessel.cut :]
+        starts = np.arange(log.time[0] + 3600, log.time[-1] - OUTAGE - 600, OUTAGE)
+        periods = [Period(start=start, end=start + OUTAGE) for start in starts]
+        errors, margins = np.abs(
+            [
+                volume_error(fill(vessel.sensor, log, Facts(), [each]), truth, each)
+                for each in periods
+            ]
+        ).T
+        within = f"{np.sum(errors <= margins)} of {np.isfinite(margins).sum()}"
+        return [vessel.name, len(errors), errors.mean(), errors.max(), np.median(margins), within]
+
+    a, b, *simulated = fleet(data, scratch)
+    halved = Vessel("vessel_b, second half", b.log, len(b.log) // 2)
+    headings = ["3 h outages", "Mean volume error (%)", "Worst (%)", "Margin (%)", "Within it"]
+    print_table(["Vessel", *headings], map(row, [a, halved, *simulated]))
 
 
 def judged(sensor: Sensor, log: Log, wanted: Floats) -> tuple[float, float]:
@@ -163,20 +184,14 @@ def boosted_trees(vessel: Vessel) -> float:
     return min(maes)
 
 
-def outage_errors(sensor: Sensor, vessel: Vessel) -> Iterator[float]:
-    """In % of the true volume, for each three hours of the test log in turn."""
-    log = vessel.log
-    truth = measured(log, vessel.target) if vessel.truth is None else vessel.truth
-    last = log.time[-1] - OUTAGE - 600
-    for start in np.arange(log.time[vessel.cut] + 3600, last, OUTAGE):
-        outage = Period(start=start, end=start + OUTAGE)
-        yield volume_error(log, fill(sensor, log, Facts(), [outage]).values, truth, outage)
-
-
-def volume_error(log: Log, concentration: Floats, truth: Floats, period: Period) -> float:
+def volume_error(filled: Filled, truth: Floats, period: Period) -> tuple[float, float]:
+    """The error and the stated margin, in % of the true volume."""
+    log = filled.log
     rows = log.within([period]) & np.isfinite(truth)
-    velocity = interpolated(measured_quantity(log, "flow_velocity"), log.time)[rows]
-    return float(100 * (concentration[rows] @ velocity / (truth[rows] @ velocity) - 1))
+    flow = interpolated(measured_quantity(log, "flow"), log.time)
+    pumped = (flow * row_seconds(log) / 3600)[rows]
+    volume, true = (float(percent[rows] @ pumped) / 100 for percent in (filled.values, truth))
+    return 100 * (volume / true - 1), 100 * (filled.doubt or np.nan) * volume / true
 
 
 def sparse(data: Path, scratch: Path) -> None:
@@ -206,16 +221,16 @@ def sparse(data: Path, scratch: Path) -> None:
 def faults(data: Path, scratch: Path) -> None:
     log = read(scratch, *(data / f"simulated/vessel_a_day{day}.csv.gz" for day in (1, 2, 3, 4)))
     found, truth = find_faults(log, Facts()), true_concentration(data, log)
-    filled = fill(fleet(data, scratch)[0].sensor, log, Facts(), found).values
+    filled = fill(fleet(data, scratch)[0].sensor, log, Facts(), found)
     rows = [
         [
             fault.code,
             *log.clock.labels(np.rint([fault.start, fault.detected, fault.end])),
-            volume_error(log, filled, truth, fault),
+            volume_error(filled, truth, fault)[0],
         ]
         for fault in found
     ]
-    print_table(["Fault on days 1-4", "Onset", "Shown by", "End", "Filled volume error (%)"], rows)
+    print_table(["Fault on days 1-4", "Onset", "Shown by", "End", "Mended volume error (%)"], rows)
 
 
 def plants(data: Path, scratch: Path) -> None:
@@ -295,7 +310,7 @@ def speed(data: Path, scratch: Path) -> None:
     print_table(headings, (row(*trial) for trial in trials))
 
 
-PARTS = {part.__name__: part for part in (vessels, sparse, faults, plants, start, speed)}
+PARTS = {part.__name__: part for part in (vessels, outages, sparse, faults, plants, start, speed)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -16,7 +16,7 @@ from analytics import __version__
 from analytics.arrays import Array
 from analytics.errors import InputError
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 MAX_UNPACKED_BYTES = 256 * 2**20
 # Parsed JSON takes some fifty times the room of its text.
 MAX_JSON_BYTES = 4 * 2**20

@@ -39,7 +39,9 @@ class Mixture:
             return None
         return float(np.median(self.gauge.water)), float(np.median(self.gauge.soil))
 
-    def density(self, channel: Channel, values: Floats, of: Densities | None = None) -> Floats:
+    def density(
+        self, channel: Channel, values: Floats, of: tuple[float, Floats | float] | None = None
+    ) -> Floats:
         """In t/m³, from values in the channel's unit."""
         standard = channel.to_standard(values)
         if channel.role == "mixture_density":

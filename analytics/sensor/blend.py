@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from analytics.arrays import Array, Floats, Indices, Mask
 from analytics.evaluation.bootstrap import gain
 from analytics.evaluation.metrics import MEAN
-from analytics.sensor.panel import FLAGS, Opinions
+from analytics.sensor.opinions import FLAGS, Opinions
 
 Verdict = Literal["fit for use", "indicative", "no skill"]
 

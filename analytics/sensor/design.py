@@ -15,7 +15,8 @@ from analytics.production.signals import bridged
 from analytics.sensor.discovery import discover_laws
 from analytics.sensor.features import Features, Signals
 from analytics.sensor.inputs import Habits, read_inputs
-from analytics.sensor.laws import LEAST_SPEED, Evidence, Law, fit_law, named_laws
+from analytics.sensor.law_fitting import Evidence, fit_law
+from analytics.sensor.laws import LEAST_SPEED, Law, named_laws
 from analytics.sensor.zeroing import QuietSign, find_quiet_sign
 from analytics.series import thinned
 

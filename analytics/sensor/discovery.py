@@ -6,7 +6,8 @@ from itertools import permutations
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.sensor.laws import LEAST_SPEED, Evidence, Law, fit_law
+from analytics.sensor.law_fitting import Evidence, fit_law
+from analytics.sensor.laws import LEAST_SPEED, Law
 from analytics.series import thinned
 
 MOST_ROWS = 2500

@@ -22,7 +22,8 @@ from analytics.models.network import through_dense
 from analytics.models.trees import MAX_DEPTH
 from analytics.models.windows import INPUT_LIMIT
 from analytics.sensor.committee import Committee
-from analytics.sensor.panel import FLAGS, Panel
+from analytics.sensor.opinions import FLAGS
+from analytics.sensor.panel import Panel
 from analytics.sensor.saved import Sensor
 from analytics.sensor.tracing import Graph
 from analytics.sensor.windows import previous, rows_since

@@ -28,6 +28,8 @@ MOST_INPUTS = 48
 MOST_LAWS = 32
 LEAST_PACE = 0.2
 SHORTEST_GAP = 30.0  # s
+# Soil in a line that stands still settles away from the gauge, as if it flowed at this pace.
+SETTLING = 0.02
 
 Kind = Literal["law", "zero", "level", "change"]
 
@@ -99,7 +101,8 @@ class Features(BaseModel):
         frozen = max(habits.frozen_after or 0 for habits in self.habits)
         rows = (HISTORY + frozen) * 2 * self.step
         zeroing = max(self.quiet.memories) + self.quiet.hold if self.quiet else 0
-        return max(self.reach / (LEAST_PACE if self.laws else 1), zeroing) + rows
+        settling = max(((law.delay + self.tick) / SETTLING for law in self.laws), default=0)
+        return max(self.reach / (LEAST_PACE if self.laws else 1), zeroing, settling) + rows
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -158,6 +161,31 @@ class Features(BaseModel):
             lately = settling.sums(gone) > 0.5
             absent.append(((unusable[rows] | lately) & ~signals.stopped[rows])[:, None])
         return np.concatenate(absent, axis=1)
+
+    def left_in_pipe(self, signals: Signals, rows: Indices) -> Floats:
+        """What the best law read before the pumps stopped, as it creeps past the gauge."""
+        law = max((law for law in self.laws if not law.spare), key=lambda law: law.correlation)
+        excess = np.clip(law.excess(signals.values, self.usual), *LIKELY)
+        unsound = any_of([signals.unusable[i] for i in sorted(law.inputs)], signals.stopped)
+        pace = signals.pace
+        if self.velocity is not None:
+            pace = np.maximum(signals.values[self.velocity] / self.usual[self.velocity], SETTLING)
+        widths = np.where(signals.after_gap, self.reach, signals.seconds * pace)
+        near = np.array([law.delay])
+        trail = Trail(widths, rows, near, near + self.tick)
+        return trail.means(np.where(unsound, 0.0, excess / law.gain))[:, 0]
+
+    def discord(self, table: Floats) -> Floats:
+        """The furthest that a law has lately read from the best, as a share of its water curve."""
+        lately = [
+            (law, table[:, (place + 1) * len(LAW_EDGES) - 2])
+            for place, law in enumerate(self.laws)
+            if not law.spare
+        ]
+        _, best = max(lately, key=lambda each: each[0].correlation)
+        apart = [(law.gain * np.abs(reading - best))[:, None] for law, reading in lately]
+        furthest: Floats = np.max(np.concatenate(apart, axis=1), axis=1)
+        return furthest
 
     def _clear_water(self, signals: Signals, every_row: Indices) -> Mask:
         if self.quiet is None:

@@ -8,14 +8,14 @@ import numpy as np
 from analytics.arrays import Floats, Mask
 from analytics.errors import InputError
 from analytics.evaluation.metrics import score
-from analytics.gauge.faults import Fault, without_biases
 from analytics.logs.channels.derive import derive
-from analytics.logs.channels.roles import GAUGE_ROLES, counterpart
+from analytics.logs.channels.roles import counterpart
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log, Period
 from analytics.production.signals import row_seconds
-from analytics.sensor.agreement import Mixture, mixture_for, target_in
+from analytics.sensor.agreement import mixture_for, target_in
 from analytics.sensor.blend import Estimates
+from analytics.sensor.correction import with_density, with_errors_taken_off
 from analytics.sensor.lesson import gauge_faults, healthy
 from analytics.sensor.quick import quick_sensor
 from analytics.sensor.saved import Sensor
@@ -37,7 +37,7 @@ class Filled:
     corrected: Mask
     # With density, concentration and production all mended, so that they agree.
     log: Log
-    # How far off the volume of the outages may be, in m³, if the good readings can tell.
+    # How far off the volume of the outages may be, as a share of it, if the good readings can tell.
     doubt: float | None
 
 
@@ -74,31 +74,11 @@ def fill(
     )
 
     if mixture:
-        log = _with_density(log, mixture, mixture.density(channel, values), estimated)
+        log = with_density(log, mixture, mixture.density(channel, values), estimated)
     else:
         log = log.with_channel(channel, values)
     corrected = log.within(faults) & ~log.within(outages) & np.isfinite(readings)
     return Filled(values, lower, upper, estimated, corrected, derive(log, facts), doubt)
-
-
-def with_errors_taken_off(
-    log: Log, facts: Facts, faults: Sequence[Period]
-) -> tuple[Log, list[Period]]:
-    """The log without its gauge's offsets and drifts, and the faults that are left."""
-    biases = [fault for fault in faults if isinstance(fault, Fault) and not fault.is_outage]
-    if not biases or not (mixture := Mixture.of(log, facts)):
-        return log, list(faults)
-    density = without_biases(log, mixture.gauge.density, biases)
-    log = derive(_with_density(log, mixture, density, log.within(biases)), facts)
-    return log, [fault for fault in faults if fault not in biases]
-
-
-def _with_density(log: Log, mixture: Mixture, density: Floats, rows: Mask) -> Log:
-    for channel in map(log.with_role, GAUGE_ROLES):
-        if channel and not channel.computed_from:
-            values = np.where(rows, mixture.values(channel, density), log.values(channel.name))
-            log = log.with_channel(channel, values)
-    return log
 
 
 def _with_second_opinion(

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.gauge.faults import Fault, find_faults
+from analytics.gauge.reading import between_samples
 from analytics.logs.channels.readings import measured
 from analytics.logs.channels.roles import ROLES
 from analytics.logs.facts import Facts
@@ -15,10 +16,12 @@ from analytics.logs.log import Log, Period
 from analytics.progress import Progress, silent
 from analytics.sensor.agreement import mixture_for
 from analytics.sensor.committee import Committee
+from analytics.sensor.correction import with_errors_taken_off
 from analytics.sensor.design import design
 from analytics.sensor.ground import on_other_ground
 from analytics.sensor.members import Effort
 from analytics.sensor.saved import Sensor
+from analytics.sensor.soil_setting import SoilSetting
 from analytics.sensor.training import FEWEST_ROWS, train_panel
 from analytics.sensor.transfer import as_it_was, borrowed_slopes, check_start
 
@@ -33,9 +36,16 @@ class Lesson(BaseModel):
     inputs: tuple[str, ...]
     # Periods in which the target is not to be believed.
     faults: tuple[Period, ...]
+    # Offsets and drifts that are taken off it instead.
+    corrections: tuple[Fault, ...] = ()
     effort: Effort
     facts: Facts = Facts()
     seed: int = 0
+
+    def readings(self, log: Log) -> Floats:
+        """The target as it is to be learnt."""
+        corrected, _ = with_errors_taken_off(log, self.facts, self.corrections)
+        return healthy(corrected, self.target, self.faults)
 
     def learn(
         self,
@@ -47,7 +57,7 @@ class Lesson(BaseModel):
         progress: Progress = silent,
     ) -> Committee:
         """From the rows before `stop`, and none after."""
-        target = healthy(log.rows(slice(stop)), self.target, self.faults)
+        target = self.readings(log.rows(slice(stop)))
         known = np.flatnonzero(np.isfinite(target))
         if len(known) < FEWEST_ROWS or not np.ptp(target[known]):
             raise InputError(
@@ -56,9 +66,12 @@ class Lesson(BaseModel):
             )
         rows = slice(known[-HISTORY_PER_EXAMPLE * self.effort.rows :][0], known[-1] + 1)
         seen, target, channel = log.rows(rows), target[rows], log.channel(self.target)
+        mixture, setting = mixture_for(channel, seen, self.facts), SoilSetting.of(seen, channel)
+        density = mixture.density(channel, target) / mixture.gauge.water if mixture else None
+        if setting:
+            target = target / setting.factor(seen)
         fitted = design(seen, self.inputs, target, channel.role)
-        if mixture := mixture_for(channel, seen, self.facts):
-            density = mixture.density(channel, target) / mixture.gauge.water
+        if density is not None:
             fitted = on_other_ground(fitted, seen, target, density)
         borrowed, inherited = None, {}
         if start:
@@ -66,12 +79,13 @@ class Lesson(BaseModel):
             borrowed = borrowed_slopes(start, fitted.features)
             inherited = as_it_was(start, fitted.features, channel)
         panel = train_panel(fitted, target, self.effort, self.seed, every_loss, borrowed, progress)
-        return Committee(panel, inherited)
+        return Committee(panel, inherited, setting)
 
 
 def healthy(log: Log, name: str, faults: Sequence[Period]) -> Floats:
-    """A channel as measured, NaN in the periods of the `faults`."""
-    return np.where(log.within(faults), np.nan, measured(log, name))
+    """A channel as measured, NaN in the periods of the `faults` and between a gauge's samples."""
+    blank = log.within(faults) | between_samples(log, log.channel(name))
+    return np.where(blank, np.nan, measured(log, name))
 
 
 def gauge_faults(log: Log, target: str, facts: Facts) -> list[Fault]:

@@ -1,7 +1,7 @@
 """A panel: one table of features, and the candidates that each estimate the target from it."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -13,13 +13,19 @@ from analytics.models.model import Trained, Weights
 from analytics.models.registry import AnyModel
 from analytics.sensor.features import Features, Signals
 from analytics.sensor.linear import reads
+from analytics.sensor.opinions import Opinions, within
+from analytics.sensor.tempo import Tempo
+from analytics.sensor.windows import previous
 
 FEATURE_LIMIT = 8.0
 # Added to the error of a reserve that lacks an input, so that it is never chosen.
 OUT_OF_REACH = 1e6
 # The share of its range by which an input leaves that range before its row is flagged.
 UNFAMILIAR = 0.25
-FLAGS = ("", "unfamiliar", "input frozen", "input missing")
+# Laws that part by more than this share of a water curve do so by a fault, and not by the soil.
+MOST_DISCORD = 0.12
+# In standard deviations of the target. Less than this in a stopped line is only noise.
+LEAST_IN_PIPE = 0.3
 
 # Runs a model on the rows of a table.
 Runner = Callable[[Trained, Floats], Floats]
@@ -53,36 +59,11 @@ class PanelSpec(BaseModel):
     idle: float
     # The least estimate. A pump that is running down can read far thinner than water.
     floor: float | None = None
+    # Whether soil that is caught in the line by a stop is followed to the gauge.
+    drains: bool = False
+    tempo: Tempo | None = None
     mean: float
     members: tuple[Member, ...] = Field(max_length=40)
-
-
-@dataclass(frozen=True)
-class Opinions:
-    """In the target's unit."""
-
-    estimates: dict[str, Floats]
-    # The ridge's estimate above clear water, or else above the mean: errors change with it.
-    rise: Floats
-    # The RMS error that absent inputs add, and how far the inputs are outside their ranges.
-    handicap: Floats
-    novelty: Floats
-    flag: Indices
-
-    def to_arrays(self) -> Weights:
-        others = {key: values for key, values in vars(self).items() if key != "estimates"}
-        return others | {f"estimate:{name}": values for name, values in self.estimates.items()}
-
-    @classmethod
-    def from_arrays(cls, arrays: Weights) -> "Opinions":
-        others = (arrays[key] for key in ("rise", "handicap", "novelty", "flag"))
-        return cls(within(arrays, "estimate:"), *others)
-
-    def among(self, names: Collection[str]) -> "Opinions":
-        return replace(self, estimates={n: e for n, e in self.estimates.items() if n in names})
-
-    def at(self, rows: Indices | Mask) -> "Opinions":
-        return self.from_arrays({key: values[rows] for key, values in self.to_arrays().items()})
 
 
 def run_in_numpy(trained: Trained, table: Floats) -> Floats:
@@ -114,7 +95,8 @@ class Panel:
         spec, arrays, features = self.spec, self.arrays, self.spec.features
         signals = features.signals(time, columns, every_row)
         absent = features.absent(signals, rows)
-        table = self.standardised(features.table(signals, every_row, rows), absent)
+        raw = features.table(signals, every_row, rows)
+        table = self.standardised(raw, absent)
         # The full panel comes first whenever it can run, however the ridge's errors fell.
         ranks = np.concatenate([0 * arrays["errors"][:1], arrays["errors"][1:]])
         reserve = np.argmin(np.where(absent, OUT_OF_REACH, 0.0) @ arrays["needs"].T + ranks, axis=1)
@@ -123,20 +105,31 @@ class Panel:
 
         stopped = signals.stopped[rows]
         carrier = signals.pace[rows] if features.carried else 1.0
+        idle: Floats | float = spec.idle
+        if spec.drains:
+            in_pipe = features.left_in_pipe(signals, rows)
+            idle = np.where(in_pipe > LEAST_IN_PIPE, in_pipe, idle)
         estimates: dict[str, Floats] = {}
         for name in dict.fromkeys(member.name for member in spec.members):
             alike = [self._estimate(m, table, ridge, run) for m in spec.members if m.name == name]
             estimate = np.where(reserve > 0, ridge, sum(alike[1:], alike[0]) / len(alike))
             if spec.floor is not None:
                 estimate = np.maximum(estimate, spec.floor)
-            estimate = np.where(stopped, spec.idle, estimate)
+            estimate = np.where(stopped, idle, estimate)
             estimates[name] = (spec.level + spec.spread * estimate) * carrier
         estimates[MEAN] = 0 * ridge + spec.mean
 
-        rise, scale = np.where(stopped, 0.0, ridge), spec.spread * carrier
+        rise, scale = np.where(stopped, idle - spec.idle, ridge), spec.spread * carrier
         handicap = self._handicap(reserve, rise, absent)
         novelty = self._novelty(signals, absent, rows)
-        flag = np.maximum(self._fault(signals, absent, rows), np.where(novelty > UNFAMILIAR, 1, 0))
+        if features.laws:
+            discord = np.where(stopped | (reserve > 0), 0.0, features.discord(raw))
+            novelty = np.maximum(novelty, discord / MOST_DISCORD - 1)
+        unfamiliar = novelty > UNFAMILIAR
+        if spec.tempo:
+            staleness = np.where(stopped, 0.0, spec.tempo.staleness((time - previous(time))[rows]))
+            handicap, unfamiliar = np.sqrt(handicap**2 + staleness**2), unfamiliar | (staleness > 0)
+        flag = np.maximum(self._fault(signals, absent, rows), np.where(unfamiliar, 1, 0))
         return Opinions(estimates, rise * scale, handicap * scale, novelty, flag)
 
     def standardised(self, table: Floats, absent: Mask) -> Floats:
@@ -204,9 +197,3 @@ def line_of(member: Member, arrays: Weights, table: Floats, ridge: Floats) -> Fl
 def model_inputs(member: Member, table: Floats, line: Floats) -> Floats:
     """The line's estimate is the column after the table's last."""
     return np.take(np.concatenate([table, line[:, None]], axis=1), member.columns, axis=1)
-
-
-def within(arrays: Weights, prefix: str) -> Weights:
-    return {
-        key.removeprefix(prefix): each for key, each in arrays.items() if key.startswith(prefix)
-    }

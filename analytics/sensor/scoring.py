@@ -56,13 +56,13 @@ def estimates_for(sensor: Sensor, log: Log, facts: Facts) -> Estimates:
     target, channel, own = sensor.target, target_in(sensor.target, log), sensor.estimate(log)
     mixture = mixture_for(target, log, facts)
 
+    setting = sensor.committee.setting
+    densities = (setting.water, setting.logged(log)) if setting else sensor.about.densities
+
     def converted(values: Floats) -> Floats:
-        if (
-            mixture
-            and channel.role
-            and (channel.role != target.role or target.role == "concentration")
-        ):
-            return mixture.values(channel, mixture.density(target, values, sensor.about.densities))
+        # Through the density, a production would be lost wherever the flow is not known.
+        if mixture and channel.role and not channel.role == target.role == "production":
+            return mixture.values(channel, mixture.density(target, values, densities))
         if channel.name == target.name:
             return values
         return channel.from_standard(target.to_standard(values))
@@ -83,7 +83,7 @@ def score_log(sensor: Sensor, log: Log, facts: Facts | None = None) -> LogScore:
         return LogScore()
     covered, day = estimates.cover(wanted), log.time // DAY
     if log.clock.kind == "dates":
-        day = log.clock.stamps(log.time).tz_localize(None).normalize().to_numpy()
+        day = log.clock.stamps(log.time).tz_localize(None).to_numpy("datetime64[D]").astype(float)
 
     def day_score(rows: Mask) -> DayScore:
         return DayScore(

@@ -54,12 +54,15 @@ def slow_error(log: Log, error: Floats, lever: Floats, wanted: Mask) -> Floats:
 def volume_doubt(
     log: Log, by_gauge: Floats, by_sensor: Floats, outage: Mask, handicapped: Mask, seen: bool
 ) -> float | None:
-    """In m³, from rates in m³/h: as if each hour of the outage erred as the worst good hour in ten
-    did, and all the same way. Good hours say nothing of an outage that took an input with it.
+    """As a share of the outage's volume, from rates of production.
+
+    It is as if each of its hours erred as the worst good hour in ten did, and all the same way.
+    Good hours say nothing of an outage that took an input with it.
     """
     seconds = np.where(np.abs(by_sensor) > 0, row_seconds(log), 0)
     known = np.isfinite(by_gauge) & (seconds > 0)
-    if seconds @ known < FEWEST_HOURS * HOUR or not seconds @ outage:
+    volume = np.nansum((seconds * by_sensor)[outage])
+    if seconds @ known < FEWEST_HOURS * HOUR or volume <= 0:
         return None
     if handicapped[outage].mean() > handicapped[known].mean() + MOST_HANDICAPPED:
         return None
@@ -67,7 +70,7 @@ def volume_doubt(
     hours = error.groupby(np.cumsum(seconds[known]) // HOUR)
     hourly = hours.mean()[hours.size() >= hours.size().median() / 2].abs().quantile(0.9)
     by_record = hourly * (FLATTERY if seen else 1) * (seconds @ outage)
-    return float(max(by_record, LEAST_DOUBT * np.nansum((seconds * by_sensor)[outage])) / HOUR)
+    return float(max(by_record / volume, LEAST_DOUBT))
 
 
 def _without_spikes(error: Floats) -> Floats:

@@ -12,6 +12,7 @@ from analytics.sensor.features import Features
 from analytics.sensor.linear import Sums, fit_reserves
 from analytics.sensor.members import Effort, members_for
 from analytics.sensor.panel import Panel, PanelSpec, line_of, model_inputs, unrolled
+from analytics.sensor.tempo import Tempo
 from analytics.series import run_starts, thinned
 
 FEWEST_ROWS = 20
@@ -58,6 +59,8 @@ def train_panel(
         spread=design.spread,
         idle=float(np.median(at_rest)),
         floor=float(np.quantile(wanted, 0.001)) if features.quiet else None,
+        drains=features.quiet is not None and not features.carried,
+        tempo=Tempo.of(signals.time, standard, features.tick),
         mean=float(np.nanmean(target)),
         members=tuple(members_for(features, effort, borrowed is not None)),
     )

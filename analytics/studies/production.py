@@ -60,7 +60,7 @@ class Meter(Fit):
         has_gauge = gauge_channel(log) is not None
         log = with_gauge_to_fill(log, self.facts, data.model)
         if gauge_channel(log) is None:
-            values = {"notes": [], "inputs": [], "faults": 0}
+            values = {"notes": [], "inputs": [], "faults": 0, "doubt": None}
             return _outcome(meter_without_gauge(log), values)
         check = check_gauge(log, self.facts)
         progress(0.4, METER)
@@ -95,8 +95,8 @@ class ProductionStudy(Study[ProductionOptions]):
         calendar = calendar_of(log, options.time_zone)
         page = Page(result, log, options, resolve_facts(log, options), ledger, calendar)
         volumes.add_volumes(page, metered.values["faults"])
-        if (doubt := metered.values.get("doubt")) is not None:
-            result.add_headline("filled_margin_m3", doubt)
+        if (doubt := metered.values["doubt"]) is not None:
+            result.add_headline("filled_margin_m3", doubt * page.total["filled_m3"])
         hours.add_hours(page)
         volumes.add_swings(page)
         volumes.add_shift_comparison(page)

@@ -19,13 +19,14 @@ from analytics.studies.fit import Fit, StudyData
 from analytics.studies.options import StudyOptions
 from analytics.studies.production_report.options import ProductionOptions
 from analytics.studies.study import Outcomes, Study, StudyOutput
-from analytics.studies.virtual_gauge.explanations import add_explanations
+from analytics.studies.virtual_gauge.explanations import add_explanations, add_faults
 from analytics.studies.virtual_gauge.fits import (
     VALIDATED,
     CheckGauge,
     ChooseInputs,
     Train,
     Validate,
+    corrections_of,
     faults_of,
 )
 from analytics.studies.virtual_gauge.grounds import add_grounds
@@ -92,10 +93,13 @@ class SensorStudy(Study[SensorOptions]):
             return fits
 
         def lesson(check: str) -> Lesson:
+            faults = () if options.keep_faults else faults_of(done[check])
+            corrections = () if options.keep_faults else corrections_of(done[check])
             return Lesson(
                 target=target,
                 inputs=done[CHOOSE].values["candidates"],
-                faults=() if options.keep_faults else faults_of(done[check]),
+                faults=tuple(fault for fault in faults if fault not in corrections),
+                corrections=corrections,
                 effort=Effort.for_budget(options.budget),
                 facts=facts,
                 seed=options.seed,
@@ -123,7 +127,9 @@ class SensorStudy(Study[SensorOptions]):
         result = report(trial, sensor, Screening.model_validate(done[CHOOSE].values))
         add_volumes(result, trial, options.facts, options.time_zone, options.shift_starts)
         add_grounds(result, trial, sensor, data.log, options.facts)
-        add_explanations(result, trial, sensor, data.log)
+        corrected = any(corrections_of(done[check]) for check in (CHECK_TRAINING, CHECK_ALL))
+        add_faults(result, trial, data.log, corrected)
+        add_explanations(result, trial, sensor)
         return StudyOutput(result, _predictions(trial), sensor.to_bytes())
 
 

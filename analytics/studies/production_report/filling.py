@@ -24,7 +24,7 @@ class Filling:
     density: Floats | None = None
     notes: list[str] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)
-    # In m³.
+    # As a share of the filled volume.
     doubt: float | None = None
 
 
@@ -41,7 +41,8 @@ def fill_outages(log: Log, facts: Facts, check: GaugeCheck, model: bytes | None)
     if not any(fault.is_outage for fault in check.faults):
         return Filling()
     # Most logs have no outage, and need not wait for these modules to load.
-    from analytics.sensor.filling import fill, with_errors_taken_off
+    from analytics.sensor.correction import with_errors_taken_off
+    from analytics.sensor.filling import fill
     from analytics.sensor.quick import quick_sensor
     from analytics.sensor.saved import load_sensor
 
@@ -67,7 +68,8 @@ def fill_outages(log: Log, facts: Facts, check: GaugeCheck, model: bytes | None)
         except InputError as reason:
             notes.append(f"The vessel's sensor could not fill the outages. {reason}")
     try:
-        fitted = quick_sensor(log, facts, outages)
+        target = log.with_role("concentration") or check.gauge.channel
+        fitted = quick_sensor(log, facts, outages, target.name)
         return filling(fitted, "a sensor fitted to this log")
     except InputError as reason:
         return Filling(notes=[*notes, f"No sensor could be fitted to fill the outages. {reason}"])
@@ -77,7 +79,7 @@ def _note(sensor: "Sensor", name: str, doubt: float | None) -> str:
     error = error_quantity(sensor.mae, sensor.target.unit)
     margin = ""
     if doubt is not None:
-        margin = f", good to about ±{number(doubt, 0)} m³ by its record while the gauge worked"
+        margin = f", good to about ±{number(100 * doubt, 1)}% by its record while the gauge worked"
     return (
         f"Outages were filled by {name}, which is rated {sensor.verdict} (mean error {error}). "
         f"Those cubic metres are estimates{margin}."

@@ -26,8 +26,7 @@ MATTERS = 3.0
 INHERITED = {AS_IT_WAS, BORROWED, BORROWED_TREES}
 
 
-def add_explanations(result: Result, trial: Trial, sensor: Sensor, log: Log) -> None:
-    _add_faults(result, trial, log)
+def add_explanations(result: Result, trial: Trial, sensor: Sensor) -> None:
     if trial.verdict != "no skill":
         _add_inputs(result, sensor)
         _add_laws(result, sensor.committee.own.spec.features)
@@ -36,13 +35,18 @@ def add_explanations(result: Result, trial: Trial, sensor: Sensor, log: Log) -> 
         _add_head_start(result, trial)
 
 
-def _add_faults(result: Result, trial: Trial, log: Log) -> None:
+def add_faults(result: Result, trial: Trial, log: Log, corrected: bool) -> None:
     if trial.faults:
         kinds = listed(list(dict.fromkeys(fault.code for fault in trial.faults)))
         length = span(log.clock, log.within(trial.faults).sum() * log.step)
+        fate = "Those readings were kept out of training and of the verdict"
+        if corrected:
+            fate = (
+                "That left too little to learn from, so its offset or drift was measured on clear "
+                "water and taken off before training"
+            )
         result.findings.append(
-            f"The gauge was faulty ({kinds}) for {length}. Those readings were kept out of "
-            "training and of the verdict; the gauge check tells more."
+            f"The gauge was faulty ({kinds}) for {length}. {fate}; the gauge check tells more."
         )
 
 

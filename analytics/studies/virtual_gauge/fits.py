@@ -3,12 +3,12 @@
 import numpy as np
 
 from analytics.errors import InputError
+from analytics.gauge.fault import Fault
 from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.facts import Facts
-from analytics.logs.log import Period
 from analytics.progress import Progress
 from analytics.sensor.choice import choose_inputs
-from analytics.sensor.lesson import Lesson, gauge_faults, healthy
+from analytics.sensor.lesson import Lesson, gauge_faults
 from analytics.sensor.saved import load_sensor
 from analytics.series import thinned
 from analytics.studies.fit import Fit, Outcome, StudyData
@@ -32,7 +32,11 @@ class CheckGauge(Fit):
         # An instrument that the engineer does not trust is no witness against the gauge.
         ignored = {c.name for c in map(log.channel, self.ignore) if c.role not in GAUGE_ROLES}
         faults = gauge_faults(log.without(ignored - {self.target}), self.target, self.facts)
-        return Outcome({"faults": [fault.model_dump() for fault in faults]})
+        biased = log.within(fault for fault in faults if not fault.is_outage).sum()
+        mostly_biased = bool(biased > np.count_nonzero(~log.within(faults)))
+        return Outcome(
+            {"faults": [fault.model_dump() for fault in faults], "mostly_biased": mostly_biased}
+        )
 
 
 class ChooseInputs(Fit):
@@ -57,7 +61,7 @@ class Validate(Fit):
 
     def run(self, data: StudyData, progress: Progress) -> Outcome:
         start = load_sensor(data.model) if data.model else None
-        target = healthy(data.log.rows(slice(self.stop)), self.lesson.target, self.lesson.faults)
+        target = self.lesson.readings(data.log.rows(slice(self.stop)))
         block = np.array_split(np.flatnonzero(np.isfinite(target)), BLOCKS)[self.block]
         if not len(rows := thinned(block, MOST_VALIDATION_ROWS)):
             return Outcome()
@@ -89,5 +93,11 @@ class Train(Fit):
         return Outcome(arrays=opinions.to_arrays())
 
 
-def faults_of(outcome: Outcome) -> tuple[Period, ...]:
-    return tuple(Period.model_validate(fault) for fault in outcome.values["faults"])
+def faults_of(check: Outcome) -> tuple[Fault, ...]:
+    return tuple(Fault.model_validate(fault) for fault in check.values["faults"])
+
+
+def corrections_of(check: Outcome) -> tuple[Fault, ...]:
+    """Offsets and drifts are corrected, not left out, if they take more rows than are healthy."""
+    biases = tuple(fault for fault in faults_of(check) if not fault.is_outage)
+    return biases if check.values["mostly_biased"] else ()

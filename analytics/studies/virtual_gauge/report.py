@@ -18,7 +18,7 @@ from analytics.results.words import (
     titled,
 )
 from analytics.selection.mechanism import Screening
-from analytics.sensor.panel import FLAGS
+from analytics.sensor.opinions import FLAGS
 from analytics.sensor.saved import Sensor
 from analytics.studies.regression.figures import error_title, target_title
 from analytics.studies.virtual_gauge.trial import Trial
@@ -77,6 +77,8 @@ def _verdict(trial: Trial, sensor: Sensor) -> str:
             f"mean. The saved sensor falls back to the best baseline, {stand_in}."
         )
     advice = "" if trial.verdict == "fit for use" else " Use it for trends, not for billing."
+    if trial.is_brief:
+        advice += " It takes a longer log to show more."
     return (
         f"{trial.verdict.capitalize()}. {where}, this sensor was on average within "
         f"{error(own.mae)} of the measured value; guessing the training mean is off by "

@@ -10,15 +10,18 @@ from analytics.arrays import Floats, Mask
 from analytics.errors import InputError
 from analytics.evaluation.metrics import MEAN, Scores, score
 from analytics.logs.channels.readings import measured
+from analytics.logs.channels.roles import is_dredger
 from analytics.logs.log import Channel, Log, Period
+from analytics.production.signals import row_seconds
 from analytics.sensor.blend import Blend, Estimates, Verdict, best_baseline, fit_blend, judge
 from analytics.sensor.committee import joined
-from analytics.sensor.panel import Opinions
+from analytics.sensor.opinions import Opinions
 from analytics.series import thinned
 from analytics.studies.fit import Outcome
 from analytics.studies.virtual_gauge.fits import MOST_VALIDATION_ROWS
 
 FEWEST_ROWS = 12
+SHORTEST_TEST = 1800  # s
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,14 @@ class Trial:
 
     @cached_property
     def verdict(self) -> Verdict:
-        return judge(self.blend, *self.judged)
+        verdict = judge(self.blend, *self.judged)
+        return "indicative" if verdict == "fit for use" and self.is_brief else verdict
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether a dredger's sensor was judged on too few swings to be billed by."""
+        timed = is_dredger(self.log) and self.log.clock.kind != "rows"
+        return timed and self.is_tested and self.healthy @ row_seconds(self.log) < SHORTEST_TEST
 
     def final_blend(self, candidates: Sequence[str]) -> Blend:
         """For the sensor that is saved, the held-out rows are one more block of validation."""

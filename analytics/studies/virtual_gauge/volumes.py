@@ -96,7 +96,7 @@ def _add_shifts(
     note = "Over the held-out rows on which the gauge was healthy."
     result.add_table("shifts", "Volume per shift", columns, rows, note)
     gauge, sensor = float(np.nansum(by_gauge)), float(np.nansum(by_sensor))
-    percent, worst = round(100 * (sensor / gauge - 1), 1), max(abs(row["error_m3"]) for row in rows)
+    percent, worst = 100 * (sensor / gauge - 1), max(abs(row["error_m3"]) for row in rows)
     result.add_headline("volume_error_percent", percent, "Error in volume", "%")
     result.findings.append(
         f"In those hours it metered {number(sensor, 0)} m³ where the gauge metered "

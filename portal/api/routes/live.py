@@ -57,7 +57,7 @@ class Estimates(LiveState):
 @router.post("/vessels/{int:vessel}/live", response=Estimates)
 def post_rows(request: Call, vessel: int, given: Rows) -> dict[str, Any]:
     """The active sensor's estimates. Rows that were posted earlier serve as their history."""
-    from analytics.sensor.panel import FLAGS
+    from analytics.sensor.opinions import FLAGS
 
     assignment = find(request, Assignment, vessel)
     made = take_rows(assignment, [dict(row) for row in given.rows])

@@ -3,7 +3,7 @@ import pytest
 
 from analytics.sensor.alarms import flow_margin, gauge_agreement, input_health
 from analytics.sensor.blend import Estimates
-from analytics.sensor.panel import FLAGS
+from analytics.sensor.opinions import FLAGS
 
 TIME = np.arange(0.0, 3600, 10)
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from analytics.logs.log import Channel
-from analytics.sensor.laws import Evidence, fit_law, named_laws
+from analytics.sensor.law_fitting import Evidence, fit_law
+from analytics.sensor.laws import named_laws
 from analytics.sensor.saved import load_sensor
 
 

@@ -61,8 +61,9 @@ def test_batches_report_progress_and_fetch_no_column_twice(sensor, later, monkey
 
     monkeypatch.setattr(committee, "BATCH_ROWS", -(-len(later) // 4))
     sensor.predict(replace(later, columns=Watched(later.columns)), fractions.append)
-    assert fractions == pytest.approx([0, 0.25, 0.5, 0.75], abs=0.01)
-    assert sorted(fetched) == sorted(channel.name for channel in sensor.inputs)
+    assert fractions == pytest.approx([0.25, 0.5, 0.75, 1], abs=0.01)
+    assert len(fetched) == len(set(fetched))
+    assert set(fetched) >= {channel.name for channel in sensor.inputs}
 
 
 @pytest.mark.parametrize("role", ["pump1_power", "pump1_speed", "flow_velocity", "vacuum"])

@@ -113,7 +113,7 @@ def test_the_margin_of_a_filled_volume_holds_the_truth_and_is_narrow(sensor, dea
     filled, hours = fill(sensor, dead), dead.step / 3600
     true = dredger.truth["production"].to_numpy()[-len(dead) :][OUTAGE].sum() * hours
     error = np.nansum(filled.log.values("production")[OUTAGE]) * hours - true
-    assert abs(error) < filled.doubt < 0.03 * true
+    assert abs(error) / true < filled.doubt < 0.03
 
 
 def test_an_outage_that_takes_an_input_with_it_is_given_no_margin(sensor, dead, spoil):

@@ -290,3 +290,11 @@ def test_a_log_without_a_clock_or_without_a_dredgers_channels_is_refused():
         produce(replace(steady(1), clock=Clock(kind="rows")))
     with pytest.raises(InputError, match="roles"):
         produce(log_of({"level": np.ones(50)}, np.arange(50.0)))
+
+
+def test_an_outage_is_filled_where_production_is_the_only_gauge_channel():
+    run = simulate(16, 8, faults=[GaugeFault("dead", 6, 9, np.nan)], channels=0, gaps=False)
+    gone = [run.log.channel(role).name for role in ("mixture_density", "concentration")]
+    headline = produce(run.log.without([*gone, "TAG_1207"])).result.headline
+    assert headline["volume_m3"] == pytest.approx(true_volume(run), rel=0.01)
+    assert 0.01 <= round(headline["filled_margin_m3"] / headline["filled_m3"], 9) < 0.04
