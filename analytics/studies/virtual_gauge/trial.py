@@ -15,6 +15,7 @@ from analytics.logs.log import Channel, Log, Period
 from analytics.production.signals import row_seconds
 from analytics.sensor.blend import Blend, Estimates, Verdict, best_baseline, fit_blend, judge
 from analytics.sensor.committee import joined
+from analytics.sensor.lesson import healthy
 from analytics.sensor.opinions import Opinions
 from analytics.series import thinned
 from analytics.studies.fit import Outcome
@@ -61,7 +62,7 @@ class Trial:
 
     @cached_property
     def healthy(self) -> Mask:
-        return np.isfinite(self.measured) & ~self.log.within(self.faults)
+        return np.isfinite(healthy(self.log, self.target.name, self.faults))
 
     @cached_property
     def blend(self) -> Blend:
@@ -107,7 +108,8 @@ class Trial:
     def is_brief(self) -> bool:
         """Whether a dredger's sensor was judged on too few swings to be billed by."""
         timed = is_dredger(self.log) and self.log.clock.kind != "rows"
-        return timed and self.is_tested and self.healthy @ row_seconds(self.log) < SHORTEST_TEST
+        seconds = row_seconds(self.log) @ ~self.log.within(self.faults)
+        return bool(timed and self.is_tested and seconds < SHORTEST_TEST)
 
     def final_blend(self, candidates: Sequence[str]) -> Blend:
         """For the sensor that is saved, the held-out rows are one more block of validation."""

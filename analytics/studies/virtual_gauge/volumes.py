@@ -99,7 +99,7 @@ def _add_shifts(
     percent, worst = 100 * (sensor / gauge - 1), max(abs(row["error_m3"]) for row in rows)
     result.add_headline("volume_error_percent", percent, "Error in volume", "%")
     result.findings.append(
-        f"In those hours it metered {number(sensor, 0)} m³ where the gauge metered "
+        f"On those readings it metered {number(sensor, 0)} m³ where the gauge metered "
         f"{number(gauge, 0)} m³ ({percent:+z.1f}%). No shift was off by more than "
         f"{number(worst, 0)} m³."
     )

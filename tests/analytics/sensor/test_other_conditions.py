@@ -76,3 +76,14 @@ def test_a_gauge_that_was_wrong_throughout_is_corrected_and_learnt_from(study, k
 
 def test_a_few_minutes_of_testing_never_make_a_sensor_fit_for_use(study, training):
     assert study(training.rows(slice(500))).result.findings[0].startswith("Indicative")
+
+
+def test_a_gauge_that_is_held_between_samples_is_learnt_from_its_samples(study, dredger):
+    log = dredger.log.without(["TAG_1207"])
+    sampled = np.arange(len(log)) // 20 * 20
+    for role in ("mixture_density", "concentration", "production"):
+        log = log.with_channel(log.channel(role), log.values(role)[sampled])
+    output = study(log)
+    error = load_sensor(output.model).estimate(log).estimate - dredger.truth["concentration"]
+    assert output.result.headline["mae"] < 1
+    assert error.abs().mean() < 1
