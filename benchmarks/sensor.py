@@ -27,13 +27,10 @@ from analytics.evaluation.splits import Split, rolling_folds, time_split
 from analytics.gauge.faults import find_faults
 from analytics.logs.channels.readings import measured, measured_quantity
 from analytics.logs.channels.roles import ROLES
-from analytics.logs.channels.understand import understand
 from analytics.logs.cleaning.recipe import Cleaning
 from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log, Period
-from analytics.logs.reading import read_files
 from analytics.logs.simulator import simulate, write_csv
-from analytics.logs.store import open_log
 from analytics.models.model import Examples
 from analytics.models.ridge import Ridge
 from analytics.models.trees import Trees
@@ -45,6 +42,7 @@ from analytics.studies.fit import StudyData
 from analytics.studies.local import run_study
 from analytics.studies.registry import get_study
 from analytics.studies.study import StudyOutput
+from benchmarks.logs import read
 from benchmarks.measure import CUTTERHEAD, measure, print_table
 
 # The gauge's loop current, which these logs carry under no name.
@@ -94,12 +92,6 @@ def study(kind: str, log: Log, model: bytes | None = None, **options: Any) -> St
 
 def sensor_of(log: Log, model: bytes | None = None, **options: Any) -> Sensor:
     return load_sensor(study("sensor", log, model, **options).model or b"")
-
-
-def read(scratch: Path, *files: Path) -> Log:
-    path = scratch / f"{files[0].stem}-{len(files)}.parquet"
-    read_files(files, path)
-    return understand(open_log(path))
 
 
 def true_concentration(data: Path, vessel_a: Log) -> Floats:
