@@ -85,6 +85,10 @@ class Features(BaseModel):
         return [habits.usual for habits in self.habits]
 
     @property
+    def best_law(self) -> Law:
+        return max((law for law in self.laws if not law.spare), key=lambda law: law.correlation)
+
+    @property
     def longest_pause(self) -> float:
         """The laws hold at any row rate, so a slower log than in training is not all gaps."""
         return max(self.cleaning.longest_pause, SHORTEST_GAP if self.laws else 0)
@@ -142,7 +146,7 @@ class Features(BaseModel):
 
     def table(self, signals: Signals, every_row: Indices, rows: Indices) -> Floats:
         """Shaped (rows, columns). The row after a gap is so wide that no window gets past it."""
-        parts = self._law_columns(signals, every_row, rows) if self.laws else []
+        parts = self.law_columns(signals, every_row, rows) if self.laws else []
         ages = np.array(self.ages)
         widths = np.where(signals.after_gap, self.reach, signals.seconds)
         trail = Trail(widths, rows, ages[:-1], ages[1:])
@@ -164,7 +168,7 @@ class Features(BaseModel):
 
     def left_in_pipe(self, signals: Signals, rows: Indices) -> Floats:
         """What the best law read before the pumps stopped, as it creeps past the gauge."""
-        law = max((law for law in self.laws if not law.spare), key=lambda law: law.correlation)
+        law = self.best_law
         excess = np.clip(law.excess(signals.values, self.usual), *LIKELY)
         unsound = any_of([signals.unusable[i] for i in sorted(law.inputs)], signals.stopped)
         pace = signals.pace
@@ -175,15 +179,19 @@ class Features(BaseModel):
         trail = Trail(widths, rows, near, near + self.tick)
         return trail.means(np.where(unsound, 0.0, excess / law.gain))[:, 0]
 
+    def window_of(self, law: Law, window: int, table: Floats) -> Floats:
+        """The law's reading in the window that starts at this place in LAW_EDGES."""
+        return table[:, self.laws.index(law) * len(LAW_EDGES) + window]
+
     def discord(self, table: Floats) -> Floats:
         """The furthest that a law has lately read from the best, as a share of its water curve."""
-        lately = [
-            (law, table[:, (place + 1) * len(LAW_EDGES) - 2])
-            for place, law in enumerate(self.laws)
+        oldest = len(LAW_EDGES) - 2
+        best = self.window_of(self.best_law, oldest, table)
+        apart = [
+            (law.gain * np.abs(self.window_of(law, oldest, table) - best))[:, None]
+            for law in self.laws
             if not law.spare
         ]
-        _, best = max(lately, key=lambda each: each[0].correlation)
-        apart = [(law.gain * np.abs(reading - best))[:, None] for law, reading in lately]
         furthest: Floats = np.max(np.concatenate(apart, axis=1), axis=1)
         return furthest
 
@@ -194,7 +202,7 @@ class Features(BaseModel):
         doubtful = signals.after_gap | signals.stopped | sign.lost | sign.frozen
         return self.quiet.holds(sign.values, signals.time, doubtful, every_row)
 
-    def _law_columns(self, signals: Signals, every_row: Indices, rows: Indices) -> list[Floats]:
+    def law_columns(self, signals: Signals, every_row: Indices, rows: Indices) -> list[Floats]:
         """For each law, its readings around its delay, less their zero; and that zero."""
         widths = np.where(signals.after_gap, self.reach, signals.seconds * signals.pace)
         trails = {}

@@ -11,7 +11,7 @@ from analytics.evaluation.metrics import score
 from analytics.logs.channels.derive import derive
 from analytics.logs.channels.roles import counterpart
 from analytics.logs.facts import Facts
-from analytics.logs.log import Log, Period
+from analytics.logs.log import Channel, Log, Period
 from analytics.production.signals import row_seconds
 from analytics.sensor.agreement import mixture_for, target_in
 from analytics.sensor.blend import Estimates
@@ -63,7 +63,9 @@ def fill(
         )
         doubt = volume_doubt(log, by_gauge, by_sensor, log.within(outages), handicapped, seen)
         if outages and not seen:
-            estimates = _with_second_opinion(estimates, sensor, log, facts, outages)
+            estimates = _with_second_opinion(
+                estimates, sensor, log, facts, outages, channel, readings
+            )
         # A slurry sensor errs in proportion to the soil, and not at all on clear water.
         lever = np.maximum(estimates.estimate - mixture.values(channel, mixture.gauge.water), 0)
     error = np.where(handicapped, np.nan, readings - estimates.estimate)
@@ -82,11 +84,15 @@ def fill(
 
 
 def _with_second_opinion(
-    first: Estimates, sensor: Sensor, log: Log, facts: Facts, outages: Sequence[Period]
+    first: Estimates,
+    sensor: Sensor,
+    log: Log,
+    facts: Facts,
+    outages: Sequence[Period],
+    channel: Channel,
+    readings: Floats,
 ) -> Estimates:
     """A sensor that knows little, but knows this ground. Each counts by its record on this log."""
-    channel = target_in(sensor.target, log)
-    readings = healthy(log, channel.name, outages)
     inputs = [found.name for each in sensor.inputs if (found := counterpart(each, log))]
     if row_seconds(log) @ np.isfinite(readings) < LEAST_TO_LEARN:
         return first

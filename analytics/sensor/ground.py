@@ -66,13 +66,14 @@ def head_excess(features: Features, log: Log, rows: Indices) -> Floats | None:
         return None
     every_row = np.arange(len(log))
     signals = features.signals(log.time, read_inputs(features.cleaning, log), every_row)
-    table, absent = features.table(signals, every_row, rows), features.absent(signals, rows)
+    table = np.concatenate(features.law_columns(signals, every_row, rows), axis=1)
+    absent = features.absent(signals, rows)
     at_delay = int(np.searchsorted(LAW_EDGES, 0))
     excess = [
         np.where(
             absent[:, sorted(law.inputs)].any(axis=1) | signals.stopped[rows],
             np.nan,
-            law.gain * table[:, features.laws.index(law) * len(LAW_EDGES) + at_delay],
+            law.gain * features.window_of(law, at_delay, table),
         )
         for law in heads
     ]

@@ -67,10 +67,11 @@ def fit_law(law: Law, evidence: Evidence, power: Law | None = None) -> Law | Non
     terms = np.column_stack(law.terms(evidence.inputs, evidence.usual))
     signal = law.measured(evidence.inputs)
     water = _solve(terms, signal, np.ones(len(signal)), _restraints(terms))
-    unexplained = signal - terms @ water
-    best = int(np.argmax(evidence.later_target @ (unexplained - unexplained.mean())))
     if power:
         best = int(np.searchsorted(evidence.delays, power.delay))
+    else:
+        unexplained = signal - terms @ water
+        best = int(np.argmax(evidence.later_target @ (unexplained - unexplained.mean())))
     target = evidence.later_target[best]
     water, gain = _curve_and_gain(terms, signal, target, evidence.spell, water)
     if power and np.quantile(np.abs(signal - terms @ water), 0.9) < NEAR_CURVE * water[0]:

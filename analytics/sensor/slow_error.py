@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats, Mask
+from analytics.logs.clock import HOUR
 from analytics.logs.log import Log
 from analytics.production.signals import row_seconds
 
@@ -14,7 +15,6 @@ MEMORY = 3 * 3600.0
 NEIGHBOURS = 36
 # How much of a block's error is its own, beside the slow error that goes on into the outage.
 BLOCK_NOISE = 0.6
-HOUR = 3600
 FEWEST_HOURS = 4
 # The share of an outage's rows, beyond the usual, that may lack an input.
 MOST_HANDICAPPED = 0.1

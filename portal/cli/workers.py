@@ -8,10 +8,8 @@ MOST_WORKERS = 256
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:
-    cores, meaning = (
-        psutil.cpu_count(logical=False) or 1,
-        "processes that fit; default: one per core",
-    )
+    cores = psutil.cpu_count(logical=False) or 1
+    meaning = "processes that fit; default: one per core"
     parser.add_argument("--workers", type=_count, default=cores, metavar="N", help=meaning)
 
 
