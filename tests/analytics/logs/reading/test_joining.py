@@ -1,6 +1,6 @@
-import gzip
 import io
 import zipfile
+from compression import gzip, zstd
 
 import pytest
 
@@ -28,6 +28,7 @@ def test_the_same_data_has_the_same_hash_however_it_arrives(read):
         read(MONDAY, TUESDAY),
         read(TUESDAY, MONDAY, TUESDAY, name="other"),
         read(read(MONDAY).path, gzip.compress(TUESDAY.encode())),
+        read(read(MONDAY).path, zstd.compress(TUESDAY.encode())),
         read(zipped({"x/1.csv": MONDAY, "2.csv.gz": gzip.compress(TUESDAY.encode())})),
     ]
     assert len({way.log.data_hash for way in ways}) == 1
@@ -122,9 +123,10 @@ BIG = "a,b\n" + "1,2\n" * 100_000
         (gzip.compress(b"1" * 10**7), {}, "limit of 1,048,576 characters"),
         ('{"a": 1}', {"json_bytes": 5}, "limit of 5 bytes"),
         (gzip.compress(BIG.encode())[:-20], {}, "damaged or cut short"),
+        (zstd.compress(BIG.encode())[:4] + b"\xff" * 99, {}, "damaged or cut short"),
         (zipped({"a.csv": BIG})[:-30], {}, "damaged or cut short"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_past_a_limit_the_refusal_names_it_and_nothing_is_left(tmp_path, content, limits, named):
     path = tmp_path / "log"
