@@ -4,10 +4,11 @@ import argparse
 import gc
 import importlib
 import io
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from analytics import __version__
 from analytics.errors import InputError
@@ -25,9 +26,13 @@ COMMANDS = {
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+PIPE_CLOSED = 141
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(suggest_on_error=True, **options)
+
     def error(self, message: str) -> NoReturn:
         """Without the usage, whose dozen lines would bury the cause."""
         warn(f"{self.prog}: {message}. See `{self.prog} --help`.")
@@ -44,9 +49,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = parser.parse_args(arguments)
     try:
         args.run(args)
+        sys.stdout.flush()
     except InputError as error:
         warn(f"cutterhead: {error}")
         return BAD_INPUT
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. What is still buffered must go nowhere.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         warn(f"cutterhead: {place}{error.strerror or error}")

@@ -1,4 +1,6 @@
+import os
 import re
+import subprocess
 import sys
 
 import pandas as pd
@@ -34,6 +36,15 @@ def test_the_table_has_time_first_then_the_files_own_values_and_no_formula(log, 
         "2026-03-14T00:00:16,0.6,3,1.3",
     ]
     assert [path.name for path in (tmp_path / "new").iterdir()] == ["table.csv"]
+
+
+def test_a_reader_that_has_seen_enough_gets_no_complaint(log):
+    closed, pipe = os.pipe()
+    os.close(closed)
+    command = [sys.executable, "-m", "portal.cli", "read", log]
+    ended = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE)
+    os.close(pipe)
+    assert (ended.returncode, ended.stderr) == (141, b"")
 
 
 def test_a_terminal_is_told_each_step_and_a_pipe_none(log, tmp_path, capsys, monkeypatch):
