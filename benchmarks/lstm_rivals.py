@@ -94,7 +94,7 @@ def trainer_options(rows: Rows, lstm: str, head: str, curve: list) -> dict:
             curve.append((paused - self.started, mae))
             self.started += time.process_time() - paused
 
-        def __deepcopy__(self, _) -> "Score":
+        def __deepcopy__(self, _) -> Score:
             return self
 
     quiet = {"enable_progress_bar": False, "enable_model_summary": False, "logger": False}

@@ -60,6 +60,19 @@ def public_url() -> str:
     return text
 
 
+def smtp_options(address: str) -> dict[str, object]:
+    email = env.email_url_config(address)
+    return {
+        "host": email["EMAIL_HOST"],
+        "port": email["EMAIL_PORT"],
+        "username": email["EMAIL_HOST_USER"],
+        "password": email["EMAIL_HOST_PASSWORD"],
+        "use_tls": email.get("EMAIL_USE_TLS"),
+        "use_ssl": email.get("EMAIL_USE_SSL"),
+        "timeout": 30,
+    }
+
+
 def private_folder(path: Path) -> Path:
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)

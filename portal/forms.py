@@ -1,15 +1,15 @@
 """Forms whose rules are those of a pydantic model, so that each bound is stated once."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from django.forms import BaseForm
 from pydantic import BaseModel, ValidationError
 
-Rules = TypeVar("Rules", bound=BaseModel)
 
-
-def validated(form: BaseForm, rules: type[Rules], given: Mapping[str, Any]) -> Rules | None:
+def validated[Rules: BaseModel](
+    form: BaseForm, rules: type[Rules], given: Mapping[str, Any]
+) -> Rules | None:
     """The model made from `given`, or None, with each fault shown at the form's field."""
     try:
         return rules.model_validate(given)

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 
 import platformdirs
 import psutil
-from csp.constants import NONE, SELF, UNSAFE_INLINE
+from django.utils.csp import CSP
 
 from portal.environment import (
     env,
@@ -16,6 +16,7 @@ from portal.environment import (
     private_folder,
     public_url,
     secret_key,
+    smtp_options,
     url,
     whole_number,
 )
@@ -48,7 +49,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
-    "csp",
     "django_htmx",
     "ninja",
 ]
@@ -56,7 +56,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "portal.operations.middleware.log_requests",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -97,7 +97,6 @@ STATICFILES_DIRS = [
 WHITENOISE_USE_FINDERS = True
 
 # Database
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, dict[str, Any]] = {
     "default": env.db_url_config(_database)
     if (_database := url("DATABASE_URL", ("postgres", "postgresql")))
@@ -168,17 +167,15 @@ if PUBLIC_URL.startswith("https:"):
 API_REQUESTS_PER_MINUTE = whole_number("API_REQUESTS_PER_MINUTE", 3000)
 SESSION_COOKIE_NAME = "cutterhead_session"
 CSRF_COOKIE_NAME = "cutterhead_csrf"
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": [SELF],
-        # Plotly styles its charts inline, and draws a PNG from a blob.
-        "style-src": [SELF, UNSAFE_INLINE],
-        "img-src": [SELF, "data:", "blob:"],
-        "object-src": [NONE],
-        "base-uri": [NONE],
-        "form-action": [SELF],
-        "frame-ancestors": [NONE],
-    }
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    # Plotly styles its charts inline, and draws a PNG from a blob.
+    "style-src": [CSP.SELF, CSP.UNSAFE_INLINE],
+    "img-src": [CSP.SELF, "data:", "blob:"],
+    "object-src": [CSP.NONE],
+    "base-uri": [CSP.NONE],
+    "form-action": [CSP.SELF],
+    "frame-ancestors": [CSP.NONE],
 }
 
 # Accounts
@@ -202,7 +199,7 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_VERBOSE = False
 if EMAIL_URL := url("EMAIL_URL", ("smtp", "smtp+tls", "smtp+ssl")):
-    vars().update(env.email_url_config(EMAIL_URL))
+    MAILERS = {"default": {"OPTIONS": smtp_options(EMAIL_URL)}}
     DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM")
 
 LOGGING = {

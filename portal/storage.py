@@ -9,7 +9,7 @@ from django.core.files.storage import FileSystemStorage
 class FolderStorage(FileSystemStorage):
     """A file is on the disk before its row is committed, and a failed write leaves nothing."""
 
-    def _save(self, name: str, content: "File[Any]") -> str:
+    def _save(self, name: str, content: File[Any]) -> str:
         path = Path(self.path(name))
         path.parent.mkdir(parents=True, exist_ok=True)
         try:

@@ -62,7 +62,7 @@ def gain(losses: Floats, reference: Floats, luck: float = 0) -> Gain:
 
     # On the log of the ratio, so that no interval promises a loss below zero.
     spread = np.hypot(np.std(drawn_logs(ours) - drawn_logs(theirs)), luck)
-    factor = np.exp(min(HALF_WIDTH * spread, 50))
+    factor = float(np.exp(np.minimum(HALF_WIDTH * spread, 50)))
     mean, before = float(ours.mean()), float(theirs.mean())
     return Gain(before - mean, before - mean * factor, before - mean / factor, before)
 

@@ -37,7 +37,7 @@ def find_repeats(
     changes = np.flatnonzero(~same[busy > 0])
     if len(changes) > FEW_CHANGES:
         # A coarse or slowly updated gauge repeats itself when healthy too.
-        fewest = FROZEN_RUNS * np.quantile(np.diff(changes), 0.9)
+        fewest = FROZEN_RUNS * float(np.quantile(np.diff(changes), 0.9))
     elif np.count_nonzero(np.abs(np.diff(flow)) > 0) > FEW_CHANGES:
         fewest = FROZEN_RUNS
     else:

@@ -46,7 +46,7 @@ def hear_witnesses(log: Log, density: Floats) -> list[Witness]:
 
 def consensus(witnesses: list[Witness], opinions: list[Floats]) -> Floats:
     """The mean of whichever `opinions` are present, the better witnesses' counting for more."""
-    weights = np.isfinite(opinions) / np.array([[w.error**2] for w in witnesses])
+    weights = np.isfinite(np.array(opinions)) / np.array([[w.error**2] for w in witnesses])
     total = weights.sum(axis=0)
     return np.asarray(np.nansum(weights * opinions, axis=0) / np.where(total > 0, total, np.nan))
 

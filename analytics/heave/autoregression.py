@@ -25,7 +25,7 @@ def windows(series: Floats, order: int, rows: Indices) -> Floats:
     """Every channel's last `order` samples at each row, newest first; zero before the start."""
     padded = np.concatenate([np.zeros((order - 1, series.shape[1])), series])
     view = sliding_window_view(padded, order, axis=0)[:, :, ::-1].transpose(0, 2, 1)
-    return view[rows].reshape(len(rows), order * series.shape[1])
+    return np.asarray(view[rows]).reshape(len(rows), order * series.shape[1])
 
 
 def fold_slices(count: int) -> list[slice]:

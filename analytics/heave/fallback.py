@@ -56,6 +56,6 @@ class Referee:
         if max(self._alarms) < ALARM:
             return None
         # In a higher sea every difference is larger.
-        limit = ALARM * max(1.0, window[:: self._channels].std())
+        limit = ALARM * max(1.0, float(window[:: self._channels].std()))
         alarmed = [index for index, alarm in enumerate(self._alarms) if alarm > limit]
         return self._fallbacks.weights[alarmed[-1]] if alarmed else None

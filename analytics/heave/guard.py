@@ -131,7 +131,9 @@ class Guard:
         self._covariance = self.model.prior
 
     def _judge(self, sample: Sequence[float], expected: Floats, variances: list[float]) -> None:
-        self.admitted = list(map(_Gate.admits, self._gates, sample, expected.tolist(), variances))
+        self.admitted = list(
+            map(_Gate.admits, self._gates, sample, expected.tolist(), variances, strict=True)
+        )
 
     def _joint_covariance(self) -> Floats:
         """Of the new sample, followed by the unknowns."""

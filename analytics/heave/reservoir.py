@@ -39,7 +39,7 @@ class Reservoir:
     def run(self, inputs: Floats, state: Floats | None = None) -> Floats:
         """The state after each row of `inputs`, starting from `state` or from rest."""
         state = np.zeros(self.units) if state is None else state
-        states = inputs @ self.input_weights.T + self.bias
+        states: Floats = inputs @ self.input_weights.T + self.bias
         for row in states:
             row[:] = state = self._advance(state, row)
         return states

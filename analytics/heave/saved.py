@@ -60,7 +60,7 @@ class HeaveModel:
     def columns(self) -> list[str]:
         return [f"forecast_{horizon:g}s" for horizon in self.description.horizons]
 
-    def stream(self) -> "LiveForecast":
+    def stream(self) -> LiveForecast:
         return LiveForecast(self)
 
     def predict(self, log: Log, progress: Progress = silent) -> pd.DataFrame:

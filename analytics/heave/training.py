@@ -81,7 +81,7 @@ def stride_for(period: float, shortest_lead: float) -> int:
 
 
 def longest_pause(period: float, leads: Floats) -> int:
-    return int(max(3 * period, leads.max() + REACH + 1))
+    return int(max(3 * period, float(leads.max()) + REACH + 1))
 
 
 def train(
@@ -96,7 +96,7 @@ def train(
 
     `leads` and `period` are in samples. Models are compared at the first `judged` leads.
     """
-    stride = stride_for(period, leads.min())
+    stride = stride_for(period, float(leads.min()))
     record = record[-MOST_EXAMPLES * stride :]
     centre = np.array([centre_of(column) for column in record.T])
     spread = np.array([robust_spread(column) for column in record.T])
@@ -120,7 +120,7 @@ def train(
     errors = {LINEAR: linear.validation_errors(examples.lagged, examples.targets)[-validated:]}
     errors = _with_blend(errors | echo.errors)
     readouts = _with_blend({LINEAR: np.zeros_like(echo.readouts["ESN"])} | echo.readouts)
-    scores = {name: examples.score(errors[name]) * spread[0] for name in CANDIDATES}
+    scores = {name: float(examples.score(errors[name]) * spread[0]) for name in CANDIDATES}
     best = min(CANDIDATES, key=lambda name: scores[name] * (WORTHWHILE if name == LINEAR else 1))
     misses = {name: np.abs(errors[name] / examples.calm[-validated:]) for name in CANDIDATES}
 

@@ -4,15 +4,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Done = TypeVar("Done")
 
 THREADS = min(os.cpu_count() or 1, 4)
 
 
-def map_ahead(
+def map_ahead[Item, Done](
     work: Callable[[Item], Done], items: Iterable[Item], threads: int = THREADS
 ) -> Iterator[Done]:
     """Like `map`, and unlike an executor's, it takes only a few items ahead of its reader."""

@@ -54,13 +54,13 @@ class Clock(BaseModel):
         minutes = (wall - stamps.tz_convert(None).to_numpy()) // np.timedelta64(1, "m")
         distinct, which = np.unique(minutes, return_inverse=True)
         offsets = [f"{'-' if m < 0 else '+'}{abs(m) // 60:02}:{abs(m) % 60:02}" for m in distinct]
-        return np.char.add(text, np.array(offsets, dtype=str)[which])
+        return np.asarray(np.strings.add(text, np.array(offsets, dtype=str)[which]))
 
 
 def known_zone(name: str) -> str:
     """A validator for an option that names a time zone."""
     try:
         ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise ValueError("must be a time zone such as Europe/Amsterdam or UTC") from None
     return name

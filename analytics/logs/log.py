@@ -140,14 +140,14 @@ class Log:
             raise InputError(f"The log has no {role.replace('_', ' ')} channel.")
         return channel.to_standard(self.columns[channel.name])
 
-    def rows(self, rows: slice | Indices) -> "Log":
+    def rows(self, rows: slice | Indices) -> Log:
         return replace(self, time=self.time[rows], columns=_Rows(self.columns, rows))
 
-    def without(self, names: Iterable[str]) -> "Log":
+    def without(self, names: Iterable[str]) -> Log:
         dropped = set(names)
         return replace(self, channels=tuple(c for c in self.channels if c.name not in dropped))
 
-    def with_channel(self, channel: Channel, values: Floats) -> "Log":
+    def with_channel(self, channel: Channel, values: Floats) -> Log:
         """This log with a channel added, or put in the place of its namesake."""
         channels = {known.name: known for known in self.channels} | {channel.name: channel}
         return replace(

@@ -182,7 +182,7 @@ class ColumnCache:
 _cache = ColumnCache()
 
 
-def _opened(path: Path) -> "closing[pq.ParquetReader]":
+def _opened(path: Path) -> closing[pq.ParquetReader]:
     """A ParquetFile would first index every column's name, for each column that is read."""
     status = path.stat()
     footer = _footer(path.resolve(), (status.st_ino, status.st_size, status.st_mtime_ns))

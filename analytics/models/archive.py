@@ -63,7 +63,7 @@ class ModelFile:
         return buffer.getvalue()
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "ModelFile":
+    def from_bytes(cls, content: bytes) -> ModelFile:
         try:
             # Counted beforehand, since opening a zip lists them all.
             if content.count(ENTRY_MARK) > MOST_ENTRIES:

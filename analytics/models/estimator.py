@@ -32,7 +32,7 @@ class TargetRange(BaseModel):
     whole_range: tuple[float, float]
 
     @staticmethod
-    def of(target: Channel, readings: Floats) -> "TargetRange":
+    def of(target: Channel, readings: Floats) -> TargetRange:
         least, low, high, most = np.nanquantile(readings, [0.001, 0.05, 0.95, 0.999])
         return TargetRange(target=target, usual_range=(low, high), whole_range=(least, most))
 

@@ -41,7 +41,7 @@ class Examples:
 @dataclass(frozen=True)
 class Trained:
     # The settings with what validation chose filled in, ready to be refitted without it.
-    model: "Model"
+    model: Model
     weights: Weights
     # Name -> loss at each epoch.
     history: dict[str, list[float]] = field(default_factory=dict)

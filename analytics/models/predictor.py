@@ -30,6 +30,6 @@ def load_predictor(content: bytes) -> Predictor:
     module = importlib.import_module(PREDICTORS[file.kind])
     try:
         predictor: Predictor = module.load(file)
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         raise InputError("The model file is damaged: its parts do not fit together.") from None
     return predictor

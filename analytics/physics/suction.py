@@ -1,9 +1,10 @@
 """The pressure balance of the suction pipe. Vacuum is in kPa, and positive when sucking."""
 
-from analytics.physics.slurry import GRAVITY, Value
+from analytics.arrays import Floats
+from analytics.physics.slurry import GRAVITY
 
 
-def vacuum(
+def vacuum[Value: (float, Floats)](
     mixture_density: Value,
     velocity: Value,
     mouth_depth: Value,

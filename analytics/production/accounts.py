@@ -70,7 +70,7 @@ def by_shift(hours: pd.DataFrame, shift_starts: Sequence[str]) -> pd.DataFrame:
     return pd.concat(pieces).groupby("period")[ADDITIVE].sum(min_count=1).reset_index()
 
 
-def between(hours: pd.DataFrame, start: datetime, end: datetime) -> "pd.Series[float]":
+def between(hours: pd.DataFrame, start: datetime, end: datetime) -> pd.Series[float]:
     """Totals between two readings of the project's clock. An hour that is cut counts in part."""
     begins = pd.to_datetime(hours["period"]).to_numpy()
     hour = np.timedelta64(1, "h")

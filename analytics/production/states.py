@@ -96,7 +96,7 @@ def anything_logged(log: Log) -> Mask:
 
 
 def swing_logged(log: Log) -> Mask:
-    return np.asarray(np.isfinite([readings(log, role) for role in SWING_ROLES]).any(axis=0))
+    return np.asarray(np.any([np.isfinite(readings(log, role)) for role in SWING_ROLES], axis=0))
 
 
 def readings(log: Log, role: str) -> Floats:

@@ -124,7 +124,7 @@ class Result(BaseModel):
         self.blocks.append(Block(kind="figure", name=name))
 
     @classmethod
-    def from_json(cls, content: str | bytes) -> "Result":
+    def from_json(cls, content: str | bytes) -> Result:
         stored = json.loads(content)
         refuse_newer("This result", stored["format"], RESULT_FORMAT)
         return cls.model_validate(stored)

@@ -15,7 +15,7 @@ class Pca:
     axes: Floats
 
     @classmethod
-    def fit(cls, standard: Floats) -> "Pca":
+    def fit(cls, standard: Floats) -> Pca:
         """`standard` has a row for each sample, and columns of mean zero."""
         table = standard.astype(float)
         variances, axes = np.linalg.eigh(table.T @ table / len(table))

@@ -24,7 +24,7 @@ class Mixture:
     gauge: Gauge
 
     @classmethod
-    def of(cls, log: Log, facts: Facts) -> "Mixture | None":
+    def of(cls, log: Log, facts: Facts) -> Mixture | None:
         """None for a log without a gauge or a clock."""
         if gauge_channel(log) is None or log.clock.kind == "rows":
             return None

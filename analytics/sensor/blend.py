@@ -43,7 +43,7 @@ class Estimates:
 
     @property
     def flags(self) -> Array:
-        return np.array(FLAGS)[self.flag]
+        return np.take(FLAGS, self.flag)
 
     def cover(self, measured: Floats) -> Mask:
         return (self.lower <= measured) & (measured <= self.upper)
@@ -67,7 +67,7 @@ class Blend(BaseModel):
         half = half * (1 + NOVELTY_WIDENING * np.minimum(opinions.novelty, 3.0))
         return Estimates(estimate, estimate - half, estimate + half, opinions.flag)
 
-    def calibrated(self, opinions: Opinions, measured: Floats) -> "Blend":
+    def calibrated(self, opinions: Opinions, measured: Floats) -> Blend:
         """Errors show where the interval must be wider, and their 90th percentile how wide."""
         from scipy.optimize import nnls
 

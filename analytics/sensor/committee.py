@@ -87,7 +87,7 @@ class Committee:
         }
         return replace(said[OWN], estimates=said[OWN].estimates | voices)
 
-    def keeping(self, names: Sequence[str]) -> "Committee":
+    def keeping(self, names: Sequence[str]) -> Committee:
         inherited = {name: each for name, each in self.inherited.items() if name in names}
         return replace(self, own=self.own.keeping(names), inherited=inherited)
 
@@ -104,7 +104,7 @@ class Committee:
         return ModelFile(kind, more | spec, arrays)
 
     @classmethod
-    def from_file(cls, file: ModelFile) -> "Committee":
+    def from_file(cls, file: ModelFile) -> Committee:
         def panel(name: str) -> Panel:
             spec = PanelSpec.model_validate(file.spec["panels"][name])
             return Panel(spec, within(file.arrays, f"{name}:"))

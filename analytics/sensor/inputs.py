@@ -33,7 +33,7 @@ class Habits(BaseModel):
     patience: int
 
     @classmethod
-    def of(cls, column: Floats) -> "Habits":
+    def of(cls, column: Floats) -> Habits:
         present = column[np.isfinite(column)]
         if not len(present):
             return cls(usual=0, low=0, high=0, frozen_after=None, rests=(), patience=0)

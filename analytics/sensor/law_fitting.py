@@ -42,14 +42,14 @@ class Evidence:
         position: Floats,
         delays: Floats,
         rows: Indices,
-    ) -> "Evidence":
+    ) -> Evidence:
         later = np.interp(position[rows] + delays[:, None], position, target, right=np.nan)
         way = position[rows] - position[rows[0]]
         spell = (way / max(SPELL, way[-1] / MOST_SPELLS)).astype(int)
         every = cls([values[rows] for values in inputs], usual, delays, later, spell)
         return every.at(np.flatnonzero(np.isfinite(later).all(axis=0)))
 
-    def at(self, rows: Indices) -> "Evidence":
+    def at(self, rows: Indices) -> Evidence:
         inputs = [values[rows] for values in self.inputs]
         return Evidence(
             inputs, self.usual, self.delays, self.later_target[:, rows], self.spell[rows]

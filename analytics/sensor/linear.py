@@ -32,7 +32,7 @@ class Sums:
     blocks: Floats
 
     @classmethod
-    def of(cls, table: Floats, target: Floats) -> "Sums":
+    def of(cls, table: Floats, target: Floats) -> Sums:
         whole = np.column_stack([table, np.ones(len(table)), target])
         return cls(np.array([part.T @ part for part in np.array_split(whole, BLOCKS)]))
 

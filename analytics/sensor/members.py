@@ -27,7 +27,7 @@ class Effort(BaseModel):
     epochs: int = 1
 
     @classmethod
-    def for_budget(cls, seconds: float) -> "Effort":
+    def for_budget(cls, seconds: float) -> Effort:
         """What a study gets through in that time on two cores, with room to spare."""
         share = seconds / USUAL_BUDGET
         return cls(

@@ -26,20 +26,20 @@ class Opinions:
         return others | {f"estimate:{name}": values for name, values in self.estimates.items()}
 
     @classmethod
-    def from_arrays(cls, arrays: Weights) -> "Opinions":
+    def from_arrays(cls, arrays: Weights) -> Opinions:
         others = (arrays[key] for key in ("rise", "handicap", "novelty", "flag"))
         return cls(within(arrays, "estimate:"), *others)
 
-    def among(self, names: Collection[str]) -> "Opinions":
+    def among(self, names: Collection[str]) -> Opinions:
         return replace(self, estimates={n: e for n, e in self.estimates.items() if n in names})
 
-    def times(self, factor: Floats | float) -> "Opinions":
+    def times(self, factor: Floats | float) -> Opinions:
         estimates = {name: factor * estimate for name, estimate in self.estimates.items()}
         return replace(
             self, estimates=estimates, rise=factor * self.rise, handicap=factor * self.handicap
         )
 
-    def at(self, rows: Indices | Mask) -> "Opinions":
+    def at(self, rows: Indices | Mask) -> Opinions:
         return self.from_arrays({key: values[rows] for key, values in self.to_arrays().items()})
 
 

@@ -138,9 +138,10 @@ class Panel:
         made_from = reads(features.columns, len(features.habits)).astype(float)
         table = (table - self.arrays["centre"]) / self.arrays["scale"]
         blind = np.where(absent, 1.0, 0.0) @ made_from > 0.5
-        return np.where(blind, 0.0, np.clip(table, -FEATURE_LIMIT, FEATURE_LIMIT))
+        bounded: Floats = np.where(blind, 0.0, np.clip(table, -FEATURE_LIMIT, FEATURE_LIMIT))
+        return bounded
 
-    def keeping(self, names: Sequence[str]) -> "Panel":
+    def keeping(self, names: Sequence[str]) -> Panel:
         """Without the other members and their weights."""
         members = tuple(member for member in self.spec.members if member.name in names)
         arrays = {
@@ -176,7 +177,8 @@ class Panel:
             for habits, values in zip(features.habits, signals.values, strict=True)
         ]
         counted = np.where(absent, 0.0, np.concatenate(excess, axis=1)) * self.arrays["needs"][:1]
-        return np.where(signals.stopped[rows], 0.0, np.max(counted, axis=1))
+        furthest: Floats = np.where(signals.stopped[rows], 0.0, np.max(counted, axis=1))
+        return furthest
 
     def _fault(self, signals: Signals, absent: Mask, rows: Indices) -> Indices:
         """The highest of the FLAGS that an absent input earns."""
@@ -191,7 +193,8 @@ def line_of(member: Member, arrays: Weights, table: Floats, ridge: Floats) -> Fl
     if member.line in ("ridge", None):
         return ridge if member.line else 0 * ridge
     slopes = arrays[f"line:{member.line}"]
-    return table @ slopes[:-1] + slopes[-1:]
+    line: Floats = table @ slopes[:-1] + slopes[-1:]
+    return line
 
 
 def model_inputs(member: Member, table: Floats, line: Floats) -> Floats:

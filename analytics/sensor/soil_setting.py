@@ -25,7 +25,7 @@ class SoilSetting(BaseModel):
     soil: float = Field(gt=0)
 
     @classmethod
-    def of(cls, log: Log, target: Channel) -> "SoilSetting | None":
+    def of(cls, log: Log, target: Channel) -> SoilSetting | None:
         """None unless the vessel logs both the setting and a target that depends on it."""
         if target.role not in ("concentration", "production") or target.computed_from:
             return None

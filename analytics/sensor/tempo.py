@@ -20,7 +20,7 @@ class Tempo(BaseModel):
     change_rate: float = Field(ge=0)
 
     @classmethod
-    def of(cls, time: Floats, standard: Floats, tick: float) -> "Tempo":
+    def of(cls, time: Floats, standard: Floats, tick: float) -> Tempo:
         """Changes are taken over two ticks, so that the gauge's noise is their lesser part."""
         known = np.isfinite(standard)
         change = np.interp(time[known] + 2 * tick, time[known], standard[known]) - standard[known]

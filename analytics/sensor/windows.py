@@ -30,7 +30,8 @@ class Trail:
         """Shaped (rows, windows)."""
         total = np.cumsum(values * self._widths)
         integral = total[self._inside] - values[self._inside] * self._beyond
-        return (integral[self._near] - integral[self._far]).T / self._lengths
+        means: Floats = (integral[self._near] - integral[self._far]).T / self._lengths
+        return means
 
 
 class Recent:

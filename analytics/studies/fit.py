@@ -57,7 +57,7 @@ class Outcome:
         return buffer.getvalue()
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Outcome":
+    def from_bytes(cls, content: bytes) -> Outcome:
         with np.load(io.BytesIO(content), allow_pickle=False) as stored:
             entries = dict(stored)
         header = json.loads(entries.pop("header").tobytes())

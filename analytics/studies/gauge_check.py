@@ -119,7 +119,7 @@ def _report(log: Log, check: GaugeCheck, calendar: Calendar) -> Result:
 
 
 def _verdict(log: Log, check: GaugeCheck, volumes: list[float]) -> str:
-    length = duration(row_seconds(log)[~log.within(log.excluded)].sum())
+    length = duration(float(row_seconds(log)[~log.within(log.excluded)].sum()))
     checks = len(check.clear_water.error)
     if check.faults:
         kinds = listed(list(dict.fromkeys(fault.code for fault in check.faults)))

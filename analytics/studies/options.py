@@ -1,7 +1,7 @@
 """The options that all studies share. Forms, `--set`, the API and the docs are made from them."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -75,10 +75,9 @@ class StudyOptions(Facts):
         return {log.channel(name).name: IGNORED for name in self.ignore}
 
 
-Options = TypeVar("Options", bound=StudyOptions)
-
-
-def parse_options(options: type[Options], given: Mapping[str, Any]) -> Options:
+def parse_options[Options: StudyOptions](
+    options: type[Options], given: Mapping[str, Any]
+) -> Options:
     """Validate options as typed by a user, naming each one that is wrong."""
     try:
         return options.model_validate(given)

@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, Generic, Literal
+from typing import ClassVar, Literal
 
 import pandas as pd
 
 from analytics import __version__
 from analytics.results.result import Provenance, Result
 from analytics.studies.fit import Fit, Outcome, StudyData
-from analytics.studies.options import Options
+from analytics.studies.options import StudyOptions
 
 Outcomes = Mapping[str, Outcome]
 
@@ -27,7 +27,7 @@ class StudyOutput:
     exports: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
 
-class Study(ABC, Generic[Options]):
+class Study[Options: StudyOptions](ABC):
     """The web process imports studies for their options, so only `Fit.run` may import torch."""
 
     kind: ClassVar[str]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.conf import settings
-from django.db.models import F, QuerySet
+from django.db.models import F, Model, QuerySet
 from django.http import Http404, HttpRequest
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
@@ -11,7 +11,7 @@ from ninja.security import HttpBearer
 from portal.accounts.requests import Request
 from portal.api.models import Token
 from portal.api.tokens import count_request
-from portal.projects.access import Row, role_in, visible
+from portal.projects.access import role_in, visible
 from portal.projects.models import Role
 from portal.tokens import hashed
 
@@ -49,13 +49,13 @@ def may_write(token: Token) -> bool:
     return not token.read_only and role_in(token.user, token.project) >= Role.EDITOR
 
 
-def within(call: Call, rows: type[Row] | QuerySet[Row]) -> QuerySet[Row]:
+def within[Row: Model](call: Call, rows: type[Row] | QuerySet[Row]) -> QuerySet[Row]:
     found = visible(call.user, rows)
     model: Any = found.model
     return found.filter(**{model.project_path: call.auth.project})
 
 
-def find(call: Call, model: type[Row], pk: int) -> Row:
+def find[Row: Model](call: Call, model: type[Row], pk: int) -> Row:
     found = within(call, model).filter(pk=pk).first()
     if found is None:
         raise Http404(f"This token's project has no {model._meta.verbose_name} {pk}.")

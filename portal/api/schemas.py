@@ -64,7 +64,7 @@ class JobOut(Schema):
         return status_of(job).stage if job.active else ""
 
 
-def require_valid(form: "ModelForm[Any]") -> None:
+def require_valid(form: ModelForm[Any]) -> None:
     """So that the API keeps the very rules of the page's form."""
     if not form.is_valid():
         problems = (f"{name}: {' '.join(map(str, said))}" for name, said in form.errors.items())

@@ -37,7 +37,7 @@ class Days:
     last: date
 
     @classmethod
-    def of(cls, day: date, last_day: date | None) -> "Days":
+    def of(cls, day: date, last_day: date | None) -> Days:
         last_day = last_day or day
         if last_day < day:
             raise InputError("The last day is before the first.")

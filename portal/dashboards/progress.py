@@ -121,7 +121,7 @@ def _add_contract(result: Result, days: pd.DataFrame, contract: float) -> None:
     result.add_figure("progress", "Progress against the contract", chart, note, half=True)
 
 
-def _progress_chart(so_far: "pd.Series[float]", contract: float, finishes: dict[str, str]) -> Chart:
+def _progress_chart(so_far: pd.Series[float], contract: float, finishes: dict[str, str]) -> Chart:
     def line(name: str, x: list[str], y: list[float], colour: str, dash: str) -> dict[str, object]:
         style = {"color": colour, "dash": dash, "width": 2}
         mode = "lines+markers" if dash == "solid" and len(x) < 30 else "lines"

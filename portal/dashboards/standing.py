@@ -88,7 +88,7 @@ class Standing:
         return Health(tone, f"{worst.usable_percent} usable")
 
 
-def dredging_share(total: "pd.Series[float]") -> float:
+def dredging_share(total: pd.Series[float]) -> float:
     return float(100 * total["dredging_h"] / total["logged_h"])
 
 

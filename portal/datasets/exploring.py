@@ -97,14 +97,21 @@ class Window:
         if not len(present):
             return [0.0, *[np.nan] * 7]
         points = np.percentile(present, [0, 5, 50, 95, 100]).tolist()
-        return [100 * len(present) / len(values), present.mean(), present.std(), *points]
+        return [
+            100 * len(present) / len(values),
+            float(present.mean()),
+            float(present.std()),
+            *points,
+        ]
 
     def histogram(self, channel: Channel, panel: int) -> Chart:
         values = self.values(channel)
         present = values[np.isfinite(values)]
-        low, high = (present.min(), present.max()) if len(present) else (0, 0)
+        low, high = (float(present.min()), float(present.max())) if len(present) else (0, 0)
         margin = max(abs(low) * 1e-9, 0.5 if low == high else 0)
-        counts, edges = np.histogram(present, BINS, (low - margin, high + margin))
+        counts, edges = np.histogram(
+            present.astype(np.float64), BINS, (low - margin, high + margin)
+        )
         bars = {
             "type": "bar",
             "name": "% of readings",

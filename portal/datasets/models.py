@@ -33,15 +33,15 @@ if TYPE_CHECKING:
 READINGS = TypeAdapter(list[FileReading])
 
 
-def _author() -> "models.ForeignKey[User | None, User | None]":
+def _author() -> models.ForeignKey[User | None, User | None]:
     return models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
 
 
 class DatasetQuerySet(models.QuerySet["Dataset"]):
-    def live(self) -> "DatasetQuerySet":
+    def live(self) -> DatasetQuerySet:
         return self.filter(deleted_at=None, assignment__deleted_at=None)
 
-    def for_list(self) -> "DatasetQuerySet":
+    def for_list(self) -> DatasetQuerySet:
         set_aside = SourceFile.objects.filter(
             dataset=models.OuterRef("pk"), state=FileState.SET_ASIDE, deleted_at=None
         )
@@ -83,12 +83,12 @@ class Dataset(Deletable):
     def vessel(self) -> Vessel:
         return self.assignment.vessel
 
-    def require_current(self) -> "LogVersion":
+    def require_current(self) -> LogVersion:
         if self.current is None:
             raise InputError(f"{self} has not been read yet. Wait for its job, or see its files.")
         return self.current
 
-    def locked(self) -> "Dataset":
+    def locked(self) -> Dataset:
         """A fresh copy, which no one else can change until the transaction ends."""
         return Dataset.objects.select_for_update().get(pk=self.pk)
 
@@ -106,7 +106,7 @@ class Blob(models.Model):
         return f"{self.folder}/{self.name}"
 
     @classmethod
-    def keep(cls, dataset: Dataset, path: Path) -> "Blob":
+    def keep(cls, dataset: Dataset, path: Path) -> Blob:
         blob = cls.objects.create(
             dataset=dataset, folder=new_folder(dataset), name=path.name, size=path.stat().st_size
         )
@@ -181,7 +181,7 @@ class SourceFile(Deletable):
         """How it was last read: an archive or a workbook may hold several tables."""
         return READINGS.validate_json(self.report)
 
-    def twin(self) -> "SourceFile | None":
+    def twin(self) -> SourceFile | None:
         """Another of the log's files with the same content."""
         kept = self.dataset.files.filter(deleted_at=None, original__isnull=False)
         return kept.filter(sha256=self.sha256).exclude(pk=self.pk).first()

@@ -26,7 +26,7 @@ def parse_moment(clock: Clock, text: str, *, later: bool = False) -> float:
             time = (max if later else min)(instants).timestamp()
         else:
             time = float(text)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         time = math.nan
     if not abs(time) < FURTHEST:
         example = "a time such as 2026-03-04 14:30" if clock.kind == "dates" else "a number"

@@ -33,7 +33,7 @@ class Wanted:
     facts: dict[str, Any]
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Wanted":
+    def of(cls, dataset: Dataset) -> Wanted:
         usable = dataset.files.filter(
             deleted_at=None, state__in=(FileState.WAITING, FileState.READ)
         )

@@ -30,14 +30,14 @@ class Stop(models.TextChoices):
 
 
 class JobQuerySet(models.QuerySet["Job"]):
-    def active(self) -> "JobQuerySet":
+    def active(self) -> JobQuerySet:
         return self.filter(state__in=ACTIVE)
 
-    def whole(self) -> "JobQuerySet":
+    def whole(self) -> JobQuerySet:
         """The jobs that someone asked for, without the parts that they are made of."""
         return self.filter(key="")
 
-    def queued(self) -> "models.QuerySet[Any]":
+    def queued(self) -> models.QuerySet[Any]:
         """With an `asker`. A shared part comes once for each person who waits for it."""
         wanted = models.Q(key="") | models.Q(needed_by__state__in=ACTIVE)
         asker = Coalesce("needed_by__user", "user")

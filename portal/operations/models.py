@@ -8,7 +8,7 @@ LONGEST_BACKUP = timedelta(days=1)
 
 
 class BackupQuerySet(models.QuerySet["Backup"]):
-    def under_way(self) -> "BackupQuerySet":
+    def under_way(self) -> BackupQuerySet:
         return self.filter(finished_at=None, started_at__gt=timezone.now() - LONGEST_BACKUP)
 
 

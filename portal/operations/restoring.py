@@ -78,7 +78,7 @@ def _checked(path: Path, progress: Progress) -> Manifest:
             )
     except InputError:
         raise
-    except (BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError):
+    except BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError:
         whole = False
     if not whole:
         raise InputError(f"{path.name} is damaged, or is not a Cutterhead backup.")

@@ -6,7 +6,7 @@ project the object does not exist, nor does it while anything along the path is 
 
 from collections.abc import Iterator, Mapping
 from functools import reduce
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
@@ -17,20 +17,20 @@ from portal.accounts.models import User
 from portal.accounts.requests import Request
 from portal.projects.models import Assignment, Membership, Project, Role, Vessel
 
-Row = TypeVar("Row", bound=Model)
 
-
-def visible(user: User, rows: type[Row] | QuerySet[Row], role: Role = Role.VIEWER) -> QuerySet[Row]:
+def visible[Row: Model](
+    user: User, rows: type[Row] | QuerySet[Row], role: Role = Role.VIEWER
+) -> QuerySet[Row]:
     """Of a model's rows, or of those already narrowed down, the ones that this user may reach."""
     among = rows if isinstance(rows, QuerySet) else rows._default_manager.all()
     return among.filter(**_lookups(user, among.model, role, deleted=False))
 
 
-def in_trash(user: User, model: type[Row], role: Role = Role.EDITOR) -> QuerySet[Row]:
+def in_trash[Row: Model](user: User, model: type[Row], role: Role = Role.EDITOR) -> QuerySet[Row]:
     return model._default_manager.filter(**_lookups(user, model, role, deleted=True))
 
 
-def reach(user: User, model: type[Row], pk: int, role: Role = Role.VIEWER) -> Row:
+def reach[Row: Model](user: User, model: type[Row], pk: int, role: Role = Role.VIEWER) -> Row:
     """404 for an outsider, and 403 for a member whose role is too low."""
     found = get_object_or_404(visible(user, model).select_related(_path(model) or None), pk=pk)
     if role > Role.VIEWER and not visible(user, model, role).filter(pk=pk).exists():

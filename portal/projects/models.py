@@ -88,7 +88,7 @@ class Membership(models.Model):
 
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
-    def usable(self) -> "InvitationQuerySet":
+    def usable(self) -> InvitationQuerySet:
         """An invitation is only as good as its sender's own standing."""
         return self.filter(
             expires_at__gt=timezone.now(),
@@ -160,7 +160,7 @@ class Assignment(Deletable):
     def get_absolute_url(self) -> str:
         return reverse("projects:vessel", args=[self.pk])
 
-    def facts(self, wanted: "type[BaseModel]" = Facts) -> dict[str, Any]:
+    def facts(self, wanted: type[BaseModel] = Facts) -> dict[str, Any]:
         """The vessel's and the project's facts that are filled in and that `wanted` asks for."""
         holders: tuple[Vessel, Project] = (self.vessel, self.project)
         return {

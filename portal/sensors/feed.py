@@ -77,14 +77,14 @@ def prune_feeds() -> None:
     Feed.objects.filter(rows=None).exclude(last_time=None).delete()
 
 
-def _known_channels(assignment: Assignment, sensor: "Sensor") -> dict[str, Channel]:
+def _known_channels(assignment: Assignment, sensor: Sensor) -> dict[str, Channel]:
     """What each header means to the sensor, or else in the vessel's newest log."""
     logged = [channel for log in current_logs(assignment)[:1] for channel in log.channels]
     channels = [*logged, sensor.target, *sensor.inputs]
     return {channel.name: channel for channel in channels if not channel.computed_from}
 
 
-def _useful_headers(rows: posted.Rows, known: dict[str, Channel], sensor: "Sensor") -> list[str]:
+def _useful_headers(rows: posted.Rows, known: dict[str, Channel], sensor: Sensor) -> list[str]:
     """Those that this sensor reads, and those with a role, which the next version may read."""
     sent = dict.fromkeys(header for row in rows for header in row if header != "time")
     if len(sent) > MOST_HEADERS or max(map(len, sent), default=0) > LONGEST_HEADER:
@@ -119,7 +119,7 @@ def _with_headers(assignment: Assignment, headers: list[str]) -> Feed:
     return feed
 
 
-def _history(feed: Feed, start: float, sensor: "Sensor") -> tuple[Floats, Floats]:
+def _history(feed: Feed, start: float, sensor: Sensor) -> tuple[Floats, Floats]:
     """The times and readings that an estimate at `start` depends on, and one row more."""
     earlier = feed.rows.filter(time__lt=start).order_by("-time").values_list("time", "readings")
     if sensor.about.clock.kind == "rows":
@@ -133,9 +133,7 @@ def _history(feed: Feed, start: float, sensor: "Sensor") -> tuple[Floats, Floats
     return np.array([time for time, _ in reversed(found)]), table
 
 
-def _understood(
-    log: Log, known: dict[str, Channel], assignment: Assignment, sensor: "Sensor"
-) -> Log:
+def _understood(log: Log, known: dict[str, Channel], assignment: Assignment, sensor: Sensor) -> Log:
     channels = [known[name] for name in log.names if name in known]
     channels += [suggestion.channel for suggestion in suggest(log.without(known))]
     facts = assignment.facts()
@@ -146,7 +144,7 @@ def _understood(
 
 
 def _estimated(
-    log: Log, new: Floats, sensor: "Sensor", feed: Feed, version: SensorVersion
+    log: Log, new: Floats, sensor: Sensor, feed: Feed, version: SensorVersion
 ) -> list[LiveRow]:
     first, now = len(log) - len(new), timezone.now()
     estimates, absent = sensor.estimate(log, first), np.full(len(log), np.nan)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class SensorQuerySet(models.QuerySet["SensorVersion"]):
-    def active_on(self, assignment: Assignment) -> "SensorVersion | None":
+    def active_on(self, assignment: Assignment) -> SensorVersion | None:
         return self.filter(assignment=assignment, active=True).first()
 
 
@@ -83,12 +83,12 @@ class SensorVersion(models.Model):
     def read(self) -> bytes:
         return files.read(self.file)
 
-    def load(self) -> "Sensor":
+    def load(self) -> Sensor:
         return _loaded(self.file, self.sha256)
 
 
 @lru_cache(maxsize=16)
-def _loaded(name: str, _sha256: str) -> "Sensor":
+def _loaded(name: str, _sha256: str) -> Sensor:
     from analytics.sensor.saved import load_sensor
 
     return load_sensor(files.read(name))

@@ -60,7 +60,7 @@ def readings_of(rows: Rows, headers: Sequence[str]) -> Floats:
 def _number(cell: Any, header: str, row: int) -> float:
     try:
         value = float(cell)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(
             f'Row {row}: "{header}" is {shortened(repr(cell))}, which is not a number. '
             "Send null for a missing reading."

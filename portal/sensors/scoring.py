@@ -94,7 +94,7 @@ def _work_out(made: Score, version: LogVersion, work: Work) -> None:
     made.filled_file, made.size = files.store(name, content), len(content)
 
 
-def _filled_table(sensor: "Sensor", log: Log, facts: Facts) -> tuple[pd.DataFrame, str]:
+def _filled_table(sensor: Sensor, log: Log, facts: Facts) -> tuple[pd.DataFrame, str]:
     """With the unit of its numbers. A log without a gauge is estimated throughout."""
     from analytics.sensor.agreement import target_in
     from analytics.sensor.filling import fill

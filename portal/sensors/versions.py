@@ -72,7 +72,7 @@ def add_from_run(run: Run, user: User | None) -> SensorVersion:
 
 
 def add_from_upload(
-    assignment: Assignment, upload: "UploadedFile[bytes]", user: User
+    assignment: Assignment, upload: UploadedFile[bytes], user: User
 ) -> SensorVersion:
     from analytics.sensor.vetting import vet
 
@@ -130,7 +130,7 @@ def _switch(assignment: Assignment, version: SensorVersion | None) -> None:
     sensor_changed.send(SensorVersion, assignment=assignment)
 
 
-def _checked(content: bytes) -> "Sensor":
+def _checked(content: bytes) -> Sensor:
     from analytics.sensor.saved import load_sensor
 
     # Before loading it, since another kind of model would bring torch into the web process.
@@ -139,7 +139,7 @@ def _checked(content: bytes) -> "Sensor":
     return load_sensor(content)
 
 
-def _objection(sensor: "Sensor") -> str:
+def _objection(sensor: Sensor) -> str:
     if sensor.verdict == "no skill":
         return "It has no skill: the other channels tell too little of its target."
     leaks = [channel.name for channel in sensor.inputs if channel.role in GAUGE_ROLES]
@@ -148,7 +148,7 @@ def _objection(sensor: "Sensor") -> str:
     return ""
 
 
-def _training_period(sensor: "Sensor") -> str:
+def _training_period(sensor: Sensor) -> str:
     clock, ends = sensor.about.clock, (sensor.about.trained_from, sensor.trained_until)
     if clock.kind == "dates":
         return " to ".join(moment_text(clock, time)[:16] for time in ends)

@@ -33,7 +33,7 @@ class Watch:
     time: Floats
     gauge: Floats
     velocity: Floats
-    estimates: "Estimates"
+    estimates: Estimates
     received_at: datetime
     # Whether any row that is kept has a reading: a gauge may have been dead for longer than shown.
     has_gauge: bool
@@ -57,7 +57,7 @@ class Watch:
         return ""
 
     @property
-    def checks(self) -> "dict[str, Check]":
+    def checks(self) -> dict[str, Check]:
         from analytics.sensor import alarms
 
         if self.deposit is None:

@@ -21,10 +21,10 @@ LONG_OPTIONS = ("surveys", "delay_notes")
 
 
 class RunQuerySet(models.QuerySet["Run"]):
-    def for_list(self) -> "RunQuerySet":
+    def for_list(self) -> RunQuerySet:
         return self.select_related("job", "created_by", "dataset__assignment__vessel")
 
-    def without_replaced(self) -> "RunQuerySet":
+    def without_replaced(self) -> RunQuerySet:
         """Of the automatic runs of a study on a log, only the newest."""
         alike = {name: models.OuterRef(name) for name in ("dataset", "kind")}
         newer = Run.objects.filter(
@@ -32,7 +32,7 @@ class RunQuerySet(models.QuerySet["Run"]):
         )
         return self.filter(models.Q(created_by__isnull=False) | ~models.Exists(newer))
 
-    def finished(self) -> "RunQuerySet":
+    def finished(self) -> RunQuerySet:
         return self.filter(job__state=Job.State.DONE)
 
 

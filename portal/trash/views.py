@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import FETCH_PEERS
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -20,7 +21,7 @@ def listing(request: Request) -> HttpResponse:
     things = [
         thing
         for model in contents.deletable_models().values()
-        for thing in in_trash(request.user, model, model.keeper).select_related()
+        for thing in in_trash(request.user, model, model.keeper).fetch_mode(FETCH_PEERS)
     ]
     things.sort(key=lambda thing: str(thing.deleted_at), reverse=True)
     page = Paginator(things, PAGE_ROWS).get_page(request.GET.get("page"))

@@ -10,6 +10,7 @@ atexit.register(shutil.rmtree, os.environ["CUTTERHEAD_DATA_DIR"], ignore_errors=
 
 from portal.settings import *  # noqa: E402, F403
 
+MAILERS = {"default": {"BACKEND": "django.core.mail.backends.locmem.EmailBackend"}}
 CELERY_BROKER_URL = "memory://"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Static files are then found when asked for, instead of being listed for every new client.

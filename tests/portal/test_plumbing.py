@@ -2,15 +2,25 @@ import json
 import logging
 
 import pytest
+from django.core.mail import mailers
 from django.core.management import call_command
 from django.urls import reverse
 
 from portal import files
+from portal.environment import smtp_options
 from portal.log_format import JsonFormatter
 
 
 def test_the_migrations_match_the_models():
     call_command("makemigrations", check=True, dry_run=True)
+
+
+def test_an_email_address_reaches_djangos_mailer_whole(settings):
+    address = "smtp+tls://me%40firm:p%2Fw@mail.test:2587"
+    settings.MAILERS = {"default": {"OPTIONS": smtp_options(address)}}
+    smtp = mailers.default
+    assert (smtp.host, smtp.port, smtp.use_tls, smtp.use_ssl) == ("mail.test", 2587, True, False)
+    assert (smtp.username, smtp.password) == ("me@firm", "p/w")
 
 
 def test_the_log_holds_no_token_or_password():

@@ -35,7 +35,7 @@ class Evidence:
     negative: bool = False
 
     @classmethod
-    def of(cls, values: Floats) -> "Evidence":
+    def of(cls, values: Floats) -> Evidence:
         sample = ordinary_sample(values)
         sample = sample[sample != 0]
         if not len(sample):

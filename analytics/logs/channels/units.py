@@ -70,7 +70,7 @@ def pint_factor(unit: str, standard: str) -> float | None:
 
     try:
         return float(_registry().Quantity(1.0, unit).to(standard).magnitude)
-    except (pint.PintError, ValueError):
+    except pint.PintError, ValueError:
         return None
 
 

@@ -64,7 +64,7 @@ class Cleaning(BaseModel):
     @classmethod
     def fit(
         cls, log: Log, names: Iterable[str], *, published: bool = False, features: bool = False
-    ) -> "Cleaning":
+    ) -> Cleaning:
         """`log` holds the training rows only."""
         channels = [log.channel(name) for name in names]
         longest_pause = GAP_STEPS * log.step
@@ -118,7 +118,7 @@ class Cleaning(BaseModel):
         joined = complete[1:] & complete[:-1] & (np.diff(log.time) <= self.longest_pause)
         starts = np.flatnonzero(complete & np.append(True, ~joined))
         ends = np.flatnonzero(complete & np.append(~joined, True)) + 1
-        return list(map(slice, starts.tolist(), ends.tolist()))
+        return list(map(slice, starts.tolist(), ends.tolist(), strict=True))
 
     def _stages(self, log: Log, rule: ChannelRule, first: Indices) -> Stages:
         raw = rule.read(log)

@@ -49,7 +49,7 @@ class NumberReader:
     states: bool
 
     @classmethod
-    def of(cls, column: Column, report: FileReading, options: ReadOptions) -> "NumberReader":
+    def of(cls, column: Column, report: FileReading, options: ReadOptions) -> NumberReader:
         """A column that proves another sign than the file's keeps its own."""
         own = None if options.decimal else _proved_sign(column)
         return cls(column, report, own or SIGNS.get(report.decimal or ""), column.two_state)

@@ -25,7 +25,7 @@ def instants(wall: Floats, zone: str, name: str) -> Floats:
     twice = np.flatnonzero(early != late)
     for rows in np.split(twice, np.flatnonzero(np.abs(np.diff(wall[twice])) > 2 * HOUR) + 1):
         if len(rows):
-            second_pass = rows[_first_of_second_pass(wall, rows[0], wall[rows]) :]
+            second_pass = rows[_first_of_second_pass(wall, int(rows[0]), wall[rows]) :]
             early[second_pass] = late[second_pass]
     return early
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 from numpy.random import Generator
 
-from analytics.arrays import Floats, Mask
+from analytics.arrays import Array, Floats, Mask
 from analytics.logs.clock import Clock
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log, log_of
@@ -105,7 +105,7 @@ def simulate(
 def write_csv(simulation: Simulation, path: Path) -> None:
     """As a vessel would: some instruments leave a cell empty, and others write -9999."""
     log = simulation.log
-    columns = {"Time": np.char.replace(log.clock.labels(log.time), "T", " ")}
+    columns: dict[str, Array] = {"Time": np.strings.replace(log.clock.labels(log.time), "T", " ")}
     for number, name in enumerate(log.names):
         columns[name] = np.nan_to_num(log.values(name), nan=-9999 if number % 2 else np.nan)
     table = pa.table({name: pa.array(cells, from_pandas=True) for name, cells in columns.items()})

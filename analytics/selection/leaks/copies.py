@@ -40,7 +40,7 @@ def is_copy(channel: Floats, earlier: Callable[[int], Floats], lags: list[int]) 
         np.convolve(s, np.ones(STRIDE), "valid") for s in (change, own[0], *terms)
     )
     left = unexplained(change, [level, *terms])
-    return left < rounding and left < UNEXPLAINED * unexplained(change, [level])
+    return bool(left < rounding and left < UNEXPLAINED * unexplained(change, [level]))
 
 
 def _is_function(channel: Floats, reference: Floats) -> bool:

@@ -48,7 +48,7 @@ def fill_outages(log: Log, facts: Facts, check: GaugeCheck, model: bytes | None)
 
     log, outages = with_errors_taken_off(log, facts, check.faults)
 
-    def filling(sensor: "Sensor", name: str) -> Filling:
+    def filling(sensor: Sensor, name: str) -> Filling:
         if sensor.target.role not in GAUGE_ROLES:
             raise InputError(
                 f'It estimates "{sensor.target.name}", which does not tell the density.'
@@ -75,7 +75,7 @@ def fill_outages(log: Log, facts: Facts, check: GaugeCheck, model: bytes | None)
         return Filling(notes=[*notes, f"No sensor could be fitted to fill the outages. {reason}"])
 
 
-def _note(sensor: "Sensor", name: str, doubt: float | None) -> str:
+def _note(sensor: Sensor, name: str, doubt: float | None) -> str:
     error = error_quantity(sensor.mae, sensor.target.unit)
     margin = ""
     if doubt is not None:

@@ -48,7 +48,7 @@ def _entry(line: str) -> Entry:
         in_order = start < end
         if start.year < 1970 or end.year > 2200:
             raise ValueError
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise ValueError(f'write "{line}" as 2026-06-01 06:00 / 2026-06-01 18:00 = ...') from None
     if not in_order:
         raise ValueError(f'"{line}" does not end after it starts')

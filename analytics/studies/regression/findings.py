@@ -7,7 +7,7 @@ from analytics.evaluation.metrics import MEAN, score
 from analytics.results.result import Result
 from analytics.results.words import error_quantity, error_unit, listed, number, span
 from analytics.studies.regression.choice import Choice
-from analytics.studies.regression.setup import Options, Setup
+from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.trial import Evaluation
 
 
@@ -80,7 +80,7 @@ def winner(held: Evaluation, models: Sequence[str]) -> str:
     )
 
 
-def cautions(setup: Setup[Options], choices: Sequence[Choice]) -> list[str]:
+def cautions(setup: Setup, choices: Sequence[Choice]) -> list[str]:
     sentences = []
     if leaks := list(dict.fromkeys(f'"{name}"' for choice in choices for name in choice.leaks)):
         sentences.append(

@@ -7,7 +7,7 @@ from analytics.models.model import Model
 from analytics.models.network import Network
 from analytics.models.registry import MODELS, model_from
 from analytics.models.ridge import Ridge
-from analytics.studies.regression.setup import Options, Setup
+from analytics.studies.regression.setup import Setup
 
 # Plain Adam to the last epoch, with an epoch as long as the log asks for.
 _PLAIN = {
@@ -31,9 +31,7 @@ PUBLISHED: dict[str, dict[str, Any]] = {
 ROWS_A_STEP = 160
 
 
-def network(
-    kind: str, setup: Setup[Options], loss: LossName = "mae", weight: float | None = 0.1
-) -> Network:
+def network(kind: str, setup: Setup, loss: LossName = "mae", weight: float | None = 0.1) -> Network:
     """Equal losses give equal settings, so that studies share the fit. No `weight` adapts it."""
     options, given = setup.options, {"epochs", "learning_rate"}
     settings: dict[str, Any] = {"window": setup.window}
@@ -54,12 +52,12 @@ def network(
     return model
 
 
-def ridge(setup: Setup[Options]) -> dict[str, Model]:
+def ridge(setup: Setup) -> dict[str, Model]:
     """The baseline that costs next to nothing, for studies with many fits."""
     return {"Ridge": Ridge(window=setup.window)}
 
 
-def baselines(setup: Setup[Options]) -> dict[str, Model]:
+def baselines(setup: Setup) -> dict[str, Model]:
     """Every registered model that is not one of the papers' networks, under its class's name."""
     others = (kind for kind in MODELS if kind not in PUBLISHED)
     models = (model_from({"kind": kind, "window": setup.window}) for kind in others)

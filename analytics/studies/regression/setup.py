@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
 
 from analytics.evaluation.splits import Split, time_split
 from analytics.logs.channels.roles import is_dredger
@@ -17,11 +16,9 @@ PAPERS_WINDOW = 20
 TRANSPORT_SECONDS = 30
 LONGEST_OWN_WINDOW = 60
 
-Options = TypeVar("Options", bound=RegressionOptions)
-
 
 @dataclass(frozen=True)
-class Setup(Generic[Options]):
+class Setup[Options: RegressionOptions = RegressionOptions]:
     data: StudyData
     options: Options
     target: Channel

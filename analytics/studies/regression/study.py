@@ -12,8 +12,9 @@ from analytics.results.result import Result
 from analytics.studies.fit import Fit, StudyData
 from analytics.studies.regression import findings
 from analytics.studies.regression.fits import Refit
+from analytics.studies.regression.options import RegressionOptions
 from analytics.studies.regression.papers import Paper
-from analytics.studies.regression.setup import Options, Setup
+from analytics.studies.regression.setup import Setup
 from analytics.studies.regression.tables import add_settings
 from analytics.studies.regression.trial import Evaluation, Trial
 from analytics.studies.study import Outcomes, Study, StudyOutput
@@ -21,7 +22,7 @@ from analytics.studies.study import Outcomes, Study, StudyOutput
 REFIT = "Refitting on all rows"
 
 
-class RegressionStudy(Study[Options]):
+class RegressionStudy[Options: RegressionOptions](Study[Options]):
     paper: ClassVar[Paper]
     featured: ClassVar[tuple[str, ...]] = ("target", "protocol", "train_fraction")
     preload = ("analytics.models.training",)
@@ -93,7 +94,7 @@ class RegressionStudy(Study[Options]):
         return lead if best and lead in useful and not main.gain(best, lead).is_clear else best
 
 
-class PhysicsStudy(RegressionStudy[Options]):
+class PhysicsStudy[Options: RegressionOptions](RegressionStudy[Options]):
     """The second paper's studies estimate production."""
 
     paper = "physics-assisted"

@@ -18,7 +18,7 @@ from analytics.studies.fit import Fit
 from analytics.studies.regression.choice import Choice, Choose, ChooseAll
 from analytics.studies.regression.fits import Train
 from analytics.studies.regression.other_log import measured_in
-from analytics.studies.regression.setup import Options, Setup
+from analytics.studies.regression.setup import Setup
 from analytics.studies.study import Outcomes
 
 # The standard deviation of the log of the ratio of two seeds' MAEs, for one network on one log.
@@ -58,7 +58,7 @@ class Evaluation:
     def squared_gain(self, model: str, over: str) -> Gain:
         return self._gain(model, over, self, power=2)
 
-    def gain_over_trial(self, model: str, other: "Evaluation") -> Gain:
+    def gain_over_trial(self, model: str, other: Evaluation) -> Gain:
         """Over its namesake in another trial on the same held-out rows."""
         return self._gain(model, model, other, power=1)
 
@@ -66,7 +66,7 @@ class Evaluation:
         """Clearly closer than the training mean, and not at the price of a larger RMSE."""
         return self.gain(model, MEAN).is_clear and self.scores(model).mse < self.scores(MEAN).mse
 
-    def _gain(self, model: str, over: str, other: "Evaluation", power: int) -> Gain:
+    def _gain(self, model: str, over: str, other: Evaluation, power: int) -> Gain:
         ours, theirs = self.estimates[model], other.estimates[over]
         # One seed judges the fit in hand, but cannot show how far luck alone parts two networks.
         networks = all(name != MEAN and self.settled[name].seeded for name in (model, over))
@@ -85,7 +85,7 @@ class Trial:
     # components that it takes them as, if it does.
     unselected: Mapping[str, float | None] = field(default_factory=dict)
 
-    def plan(self, setup: Setup[Options], done: Outcomes) -> dict[str, Fit]:
+    def plan(self, setup: Setup, done: Outcomes) -> dict[str, Fit]:
         fits = self._choosers(setup)
         if not fits.keys() <= done.keys():
             return fits
@@ -104,7 +104,7 @@ class Trial:
                 )
         return fits
 
-    def evaluate(self, setup: Setup[Options], done: Outcomes) -> Evaluation:
+    def evaluate(self, setup: Setup, done: Outcomes) -> Evaluation:
         target = measured(setup.log, setup.target.name)
         log, values = self.held_out(setup)
         known = np.isfinite(values)
@@ -130,7 +130,7 @@ class Trial:
             choices=self._choices(setup, done),
         )
 
-    def held_out(self, setup: Setup[Options]) -> tuple[Log, Floats]:
+    def held_out(self, setup: Setup) -> tuple[Log, Floats]:
         """The held-out rows, and the target on them."""
         if other := setup.data.test_log if self.on_test_log else None:
             log, values = other, measured_in(other, setup.target)
@@ -145,16 +145,16 @@ class Trial:
             )
         return log, values
 
-    def is_measured(self, setup: Setup[Options]) -> bool:
+    def is_measured(self, setup: Setup) -> bool:
         """Whether the target varies in the training rows, and has readings to judge by."""
         target = measured(setup.log, setup.target.name)
         train, test = (target[rows] for rows in (self.split.train_rows, self.split.test_rows))
-        return len(np.unique(train[np.isfinite(train)])) > 1 and np.isfinite(test).sum() > 1
+        return len(np.unique(train[np.isfinite(train)])) > 1 and int(np.isfinite(test).sum()) > 1
 
     def _label(self, text: str) -> str:
         return f"{self.name}: {text}" if self.name else text
 
-    def _repeats(self, setup: Setup[Options], name: str) -> dict[int, str]:
+    def _repeats(self, setup: Setup, name: str) -> dict[int, str]:
         options = setup.options
         if not self.models[name].seeded:
             return {0: self._label(name)}
@@ -164,7 +164,7 @@ class Trial:
             for seed in seeds
         }
 
-    def _choosers(self, setup: Setup[Options]) -> dict[str, Fit]:
+    def _choosers(self, setup: Setup) -> dict[str, Fit]:
         options = setup.options
         # The papers choose and clean their inputs on the whole record.
         spans = ((0, len(setup.log)),) if options.published else self.split.seen
@@ -189,5 +189,5 @@ class Trial:
             {self._label("Gathering all channels"): everything} if self.unselected else {}
         )
 
-    def _choices(self, setup: Setup[Options], done: Outcomes) -> list[Choice]:
+    def _choices(self, setup: Setup, done: Outcomes) -> list[Choice]:
         return [Choice.model_validate(done[label].values) for label in self._choosers(setup)]

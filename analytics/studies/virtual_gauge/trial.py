@@ -44,7 +44,7 @@ class Trial:
         faults: Sequence[Period],
         trained: Outcome,
         folds: Sequence[Outcome],
-    ) -> "Trial":
+    ) -> Trial:
         scored = [fold.arrays for fold in folds if fold.arrays]
         if sum(len(arrays["measured"]) for arrays in scored) < FEWEST_ROWS:
             raise InputError(

@@ -1,6 +1,7 @@
 """The sensor's error as an engineer meets it: by working state, and in cubic metres a shift."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -68,13 +69,13 @@ def _add_shifts(
 ) -> None:
     calendar, hours = calendar_of(trial.log, zone), row_seconds(trial.log) / 3600
     edges = calendar.edges(shift_starts.split(","))
-    rows = []
+    rows: list[dict[str, Any]] = []
     for name, span in zip(
         calendar.names(edges[:-1]), pairwise(np.searchsorted(trial.log.time, edges)), strict=True
     ):
         shift = slice(*span)
         if (known := np.isfinite(by_gauge[shift])).any():
-            gauge, sensor = by_gauge[shift][known].sum(), by_sensor[shift][known].sum()
+            gauge, sensor = (float(each[shift][known].sum()) for each in (by_gauge, by_sensor))
             rows.append(
                 {
                     "shift": name,

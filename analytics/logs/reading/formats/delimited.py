@@ -99,7 +99,7 @@ def _chunks(start: str, line: int, stream: io.TextIOWrapper, name: str) -> Itera
         line = lines.stop
 
 
-def _batches(parser: "_Parser", chunks: Iterator[Chunk], report: FileReading) -> Iterator[Batch]:
+def _batches(parser: _Parser, chunks: Iterator[Chunk], report: FileReading) -> Iterator[Batch]:
     for batch, refused in map_ahead(parser.parse, chunks):
         for cause, line, example in refused:
             report.problem(cause, [line], example=example)
@@ -117,7 +117,7 @@ class _Parser:
     @classmethod
     def of(
         cls, columns: Sequence[Column], body: Sequence[str], report: FileReading, source: Source
-    ) -> "_Parser":
+    ) -> _Parser:
         delimiter, decimal = report.delimiter or "", SIGNS[report.decimal or "point"]
         # The last row may be the one that is cut short, so it is no witness.
         usual = [c for c in columns if c.sample[:-1].count("") <= len(c.sample) // 20 and c.filled]

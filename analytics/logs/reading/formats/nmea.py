@@ -55,8 +55,8 @@ def read(source: Source) -> Iterator[Table]:
 class _Track:
     """Each row is the ZDA time, the logger's stamp, the motion and the latest navigation."""
 
-    rows: "array[float]" = field(default_factory=lambda: array("d"))
-    lines: "array[int]" = field(default_factory=lambda: array("q"))
+    rows: array[float] = field(default_factory=lambda: array("d"))
+    lines: array[int] = field(default_factory=lambda: array("q"))
     time: float = np.nan
     position: tuple[float, ...] = (np.nan, np.nan)
     way: tuple[float, ...] = (np.nan, np.nan)
@@ -70,7 +70,7 @@ class _Track:
             return "with a wrong checksum"
         try:
             motion = self._interpret(found[1].split(","))
-        except (ValueError, IndexError, OverflowError):
+        except ValueError, IndexError, OverflowError:
             return "a sentence that is cut short or unreadable"
         if motion:
             prefix = line[: found.start()].strip(" \t,;[]")

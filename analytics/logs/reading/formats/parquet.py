@@ -58,7 +58,7 @@ def _heading(column: pa.Field) -> str:
 def _refusing_damage(name: str) -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError, ValueError, LookupError):
+    except pa.ArrowException, OSError, ValueError, LookupError:
         raise InputError(f"{name} is a Parquet file that is damaged or cut short.") from None
 
 
