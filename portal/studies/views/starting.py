@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from analytics.errors import InputError
+from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.studies.registry import STUDIES, all_studies, get_study
 from analytics.studies.study import Study
 from portal.accounts.requests import Request
@@ -25,12 +26,14 @@ CARRIED = ("ignore", "protocol", "train_fraction", "seed")
 
 def pick(request: Request, pk: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, pk, Role.EDITOR)
+    version = dataset.require_current()
     papers = [study for study in all_studies() if "protocol" not in study.unused]
-    groups = {
-        "For the vessel's work": [study for study in all_studies() if study not in papers],
-        "The methods of the research papers": papers,
-    }
-    context = {"dataset": dataset, "version": dataset.require_current(), "groups": groups}
+    work = [study for study in all_studies() if study not in papers]
+    if "heave" in version.roles:
+        papers.remove(heave := get_study("heave"))
+        work.insert(len(work) if set(version.roles) & set(GAUGE_ROLES) else 0, heave)
+    groups = {"For the vessel's work": work, "The methods of the research papers": papers}
+    context = {"dataset": dataset, "version": version, "groups": groups}
     return project_page(request, dataset.project, "studies/pick.html", context)
 
 
@@ -77,6 +80,7 @@ def other_protocol(request: Request, pk: int) -> HttpResponse:
     siblings = visible(request.user, Run).filter(
         version=run.version, kind=run.kind, protocol=other, test_version=run.test_version
     )
+    siblings = siblings.filter(earlier=run.earlier)
     wanted = run.parsed_options.model_copy(update={"protocol": other}).model_dump()
     twin = next((each for each in siblings if each.parsed_options.model_dump() == wanted), None)
     twin = twin or rerun(run, request.user, protocol=other)
@@ -114,4 +118,4 @@ def _with_inputs(request: Request, run: Run, study: Study[Any], inputs: list[str
     carried = {name: run.options[name] for name in CARRIED if name in run.options}
     options = carried | chosen | {"target": run.target}
     used = {name: value for name, value in options.items() if name not in study.unused}
-    return start_run(run.version, study.kind, used, request.user)
+    return start_run(run.version, study.kind, used, request.user, earlier=run.earlier_versions())

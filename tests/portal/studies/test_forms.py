@@ -1,7 +1,9 @@
 import pytest
+from django.urls import reverse
 
 from analytics.studies.registry import all_studies
 from portal.studies.models import Run
+from tests.portal.gauged import add_simulated_log
 
 
 def untouched(page):
@@ -63,3 +65,16 @@ def test_a_choice_of_channels_is_edited_and_given_to_another_study(finished, edi
     assert (run.kind, run.target, run.parsed_options.inputs) == ("pca-lstm", source.target, inputs)
     assert run.parsed_options.train_fraction == 0.6
     assert editor.post(address, {"kind": "pca-lstm"}).status_code == 400
+
+
+def test_another_study_and_the_other_protocol_see_all_the_logs_of_a_run(
+    finished, editor, assignment
+):
+    alone, source = finished(protocol="published"), finished()
+    earlier = [add_simulated_log(assignment).current_id]
+    Run.objects.filter(pk=source.pk).update(earlier=earlier)
+    inputs = source.result().inputs
+    editor.post(f"/runs/{source.pk}/channels/", {"kind": "pca-lstm", "inputs": inputs})
+    editor.post(reverse("studies:other_protocol", args=[source.pk]))
+    started = Run.objects.exclude(pk__in=[alone.pk, source.pk])
+    assert [(run.kind, run.earlier) for run in started] == [("toy", earlier), ("pca-lstm", earlier)]
