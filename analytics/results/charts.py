@@ -20,6 +20,8 @@ from analytics.series import usual_step
 LINE_POINTS = 1600
 SCATTER_POINTS = 1200
 MOST_LABELS = 8
+# The letters that fit across a narrow chart, and the lines, in pixels down, that labels take.
+LETTERS_ACROSS, LABEL_LINES = 70, (3, 17, 31)
 
 Series = Mapping[str, ArrayLike]
 
@@ -76,7 +78,7 @@ def time_lines(
     if band:
         traces.insert(0, _band(clock, time, segment, *band))
     layout = axes(clock.axis_title, y_title) | {"hovermode": "x unified"}
-    layout["shapes"] = [shade(clock, period) for period in shaded]
+    layout["shapes"] = shades(clock, shaded, float(np.ptp(time)) if len(time) else 0)
     return Chart(data=traces, layout=layout)
 
 
@@ -242,7 +244,20 @@ def _band(
     return _line(name, palette.BLUE, width=0) | fill | {"x": x, "y": y, "hoverinfo": "skip"}
 
 
-def shade(clock: Clock, period: Period) -> dict[str, Any]:
+def shades(clock: Clock, periods: Iterable[Period], span: float) -> list[dict[str, Any]]:
+    """On an axis of that span. A label steps down where it would run into the one before."""
+    taken_until = dict.fromkeys(LABEL_LINES, -math.inf)
+    shapes = []
+    for period in sorted(periods, key=lambda period: period.start + period.end):
+        middle, half = (period.start + period.end) / 2, span * len(period.code) / LETTERS_ACROSS / 2
+        shapes.append(shape := _shade(clock, period))
+        if line := next((at for at, end in taken_until.items() if end <= middle - half), None):
+            taken_until[line] = middle + half
+            shape["label"] = {"text": period.code, "textposition": "top center", "padding": line}
+    return shapes
+
+
+def _shade(clock: Clock, period: Period) -> dict[str, Any]:
     start, end = times(clock, [period.start, period.end])
     return {
         "type": "rect",
@@ -254,5 +269,4 @@ def shade(clock: Clock, period: Period) -> dict[str, Any]:
         "layer": "below",
         "fillcolor": palette.translucent(palette.VERMILION, 0.14),
         "line": {"width": 0},
-        "label": {"text": period.code, "textposition": "top center"},
     }

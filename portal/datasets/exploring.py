@@ -57,7 +57,7 @@ class Window:
             "showlegend": False,
             "hovermode": "x",
             "xaxis": time_axis,
-            "shapes": [charts.shade(self.clock, period) for period in shown],
+            "shapes": charts.shades(self.clock, shown, self.end - self.start),
             "annotations": [],
         }
         traces = []
