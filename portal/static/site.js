@@ -44,6 +44,14 @@ function countTicks() {
 addEventListener("pageshow", countTicks);
 document.addEventListener("change", countTicks);
 
+// A page reloads when its job ends, which would call off a link or a form that was just sent.
+// A download also counts as leaving, so the hold must lapse.
+let leavingUntil = 0;
+addEventListener("beforeunload", () => (leavingUntil = Date.now() + 5000));
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  if (Date.now() < leavingUntil && event.detail.xhr.getResponseHeader("HX-Refresh")) event.preventDefault();
+});
+
 function closeMenus({ target, key }) {
   for (const menu of document.querySelectorAll(".menu[open]")) {
     if (key === "Escape" && menu.contains(target)) menu.firstElementChild.focus();
