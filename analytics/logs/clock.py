@@ -25,12 +25,15 @@ class Clock(BaseModel):
     zone: str | None = None
 
     @property
-    def axis_title(self) -> str:
-        zone = self.zone
-        if zone and zone.startswith(("Etc/GMT+", "Etc/GMT-")):
+    def zone_name(self) -> str | None:
+        if self.zone and self.zone.startswith(("Etc/GMT+", "Etc/GMT-")):
             # The zone database writes these signs the other way round.
-            zone = f"UTC{-int(zone.removeprefix('Etc/GMT')):+}"
-        dated = f"Time ({zone})" if zone else "Time"
+            return f"UTC{-int(self.zone.removeprefix('Etc/GMT')):+}"
+        return self.zone
+
+    @property
+    def axis_title(self) -> str:
+        dated = f"Time ({self.zone_name})" if self.zone else "Time"
         return {"dates": dated, "seconds": "Time (s)", "rows": "Row"}[self.kind]
 
     def stamps(self, time: Floats) -> pd.DatetimeIndex:

@@ -11,7 +11,7 @@ class DashboardsConfig(AppConfig):
         from portal.sensors.signals import sensor_changed
         from portal.studies.signals import run_finished
 
-        version_ready.connect(automatic.study_version)
+        version_ready.connect(automatic.study_new_version)
         facts_changed.connect(automatic.study_vessel)
         sensor_changed.connect(automatic.study_vessel)
         run_finished.connect(logbooks.enter_run)

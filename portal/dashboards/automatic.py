@@ -15,6 +15,7 @@ from analytics.studies.registry import get_study
 from portal.dashboards.models import DelayNote, Survey
 from portal.datasets.models import Dataset, LogVersion
 from portal.datasets.moments import moment_text
+from portal.datasets.water import logs_beside, water_so_far
 from portal.files import read
 from portal.jobs.lifecycle import cancel
 from portal.jobs.models import State
@@ -34,13 +35,23 @@ def automatic_runs() -> QuerySet[Run]:
     return runs.filter(deleted_at=None, dataset__deleted_at=None)
 
 
-def study_version(version: LogVersion, **_: Any) -> None:
+def study_new_version(version: LogVersion, **_: Any) -> None:
+    study_version(version)
+    if version.clear_water:
+        # Its readings have a say in their water's density.
+        for later in logs_beside(version).filter(start__gt=version.start):
+            study_version(later)
+
+
+def study_version(version: LogVersion) -> None:
     if version.clock_kind == "rows":
         return
+    water = water_so_far(version)
+    known = {"water_density": water} if water else {}
     if set(version.roles) & set(GAUGE_ROLES):
-        _ensure_run(version, GAUGE_CHECK, {})
+        _ensure_run(version, GAUGE_CHECK, known)
     if set(version.roles) & set(TELLING_ROLES):
-        options = {
+        options = known | {
             # One log is not the whole contract: the project's page shows the progress.
             "contract_volume": None,
             "surveys": _written(Survey.objects.all(), version),

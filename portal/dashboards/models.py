@@ -1,12 +1,16 @@
 from datetime import datetime
+from functools import cached_property
 from typing import ClassVar
 
 import pandas as pd
 from django.db import models
 
+from analytics.logs.clock import HOUR, Clock
 from analytics.production.accounts import ADDITIVE, by_shift
+from analytics.production.calendar import Calendar
 from analytics.studies.production_report.options import ProductionOptions
 from portal.projects.models import Assignment, Deletable
+from portal.studies.models import Run
 
 
 class Stretch(Deletable):
@@ -68,6 +72,18 @@ class Logbook(models.Model):
     @property
     def shift_starts(self) -> list[str]:
         return ProductionOptions(**self.assignment.facts(ProductionOptions)).shift_starts.split(",")
+
+    @cached_property
+    def zone(self) -> str | None:
+        """That of its days: the project's, or else its newest log's."""
+        zoned = Run.objects.filter(pk__in=self.production_runs).exclude(version__clock_zone="")
+        zones = zoned.order_by("-version__end").values_list("version__clock_zone", flat=True)
+        return self.assignment.project.time_zone or zones.first()
+
+    def hours_between(self, start: datetime, end: datetime) -> float:
+        """Of two readings of its clock, so the day on which the clocks change has 23 or 25."""
+        calendar = Calendar(Clock(kind="dates", zone=self.zone), 0, 0)
+        return (calendar.time_of(end) - calendar.time_of(start)) / HOUR
 
     def table(self, name: str) -> pd.DataFrame:
         """`days`, `shifts` or `hours`, with NaN where there is no figure."""

@@ -10,6 +10,8 @@ from typing import Any
 import pandas as pd
 
 from analytics.errors import InputError
+from analytics.logs.channels.facts import WORKED_OUT
+from analytics.logs.clock import Clock
 from analytics.production.accounts import between
 from analytics.results import charts
 from analytics.results.document import Part, Source, TextPart, copy_parts
@@ -18,6 +20,7 @@ from analytics.results.words import counted, number
 from analytics.studies.production_report.hours import add_uses
 from analytics.studies.production_report.volumes import KINDS, VOLUME_COLUMNS, made_up_of
 from portal.dashboards.automatic import PRODUCTION, automatic_runs, clock_times
+from portal.dashboards.logbooks import SECOND_PASS
 from portal.dashboards.models import DelayNote, Logbook
 from portal.jobs.models import ACTIVE
 from portal.reports.drafting import source_of_run
@@ -69,9 +72,11 @@ def period_parts(books: Sequence[Logbook], days: Days) -> list[Part]:
     totals: list[Totals] = []
     every_source: list[Source] = []
     for book in worked:
-        hours, sources = book.table("hours"), _sources(book, days)
-        total = _total(hours, days.midnights[0], days.midnights[-1], str(book.assignment))
+        hours, studied = book.table("hours"), _studies(book, days)
+        sources = [source_of_run(*each) for each in studied.items()]
+        total = _total(book, hours, days.midnights[0], days.midnights[-1], str(book.assignment))
         result = _vessel_result(book, hours, total, days)
+        result.findings += _grounds(studied, days)
         parts += [TextPart(heading=str(book.assignment)), *copy_parts(result, sources)]
         totals.append(total)
         every_source += sources
@@ -98,18 +103,37 @@ def _require_studied(books: Sequence[Logbook], days: Days) -> None:
             )
 
 
-def _sources(book: Logbook, days: Days) -> list[Source]:
-    runs = Run.objects.filter(pk__in=book.production_runs).order_by("pk")
-    return [
-        source_of_run(run, result)
+def _studies(book: Logbook, days: Days) -> dict[Run, Result]:
+    runs = Run.objects.filter(pk__in=book.production_runs).order_by("version__start", "pk")
+    return {
+        run: result
         for run, result in ((run, run.result()) for run in runs)
         if any(row["period"] in days for row in result.tables["days"])
+    }
+
+
+def _grounds(studied: dict[Run, Result], days: Days) -> list[str]:
+    """The diameter and the densities that the volume rests on, dated if they changed."""
+    dated = [
+        (max(str(days.first), result.tables["days"][0]["period"]), _with_true_source(finding, run))
+        for run, result in studied.items()
+        for finding in result.findings
+        if finding.startswith(WORKED_OUT)
     ]
+    changes = [next(same) for _, same in groupby(dated, key=itemgetter(1))]
+    return [f"From {day}: {said}" if len(changes) > 1 else said for day, said in changes]
 
 
-def _total(hours: pd.DataFrame, start: datetime, end: datetime, name: str) -> Totals:
+def _with_true_source(facts: str, run: Run) -> str:
+    """A water density among an automatic run's options is from the vessel's logs, not a person."""
+    if "water_density" not in run.options:
+        return facts
+    return facts.replace("t/m³ (given)", "t/m³ (as the gauge read clear water)", count=1)
+
+
+def _total(book: Logbook, hours: pd.DataFrame, start: datetime, end: datetime, name: str) -> Totals:
     total = between(hours, start, end)
-    unlogged = (end - start) / timedelta(hours=1) - total.fillna(0)["logged_h"]
+    unlogged = book.hours_between(start, end) - total.fillna(0)["logged_h"]
     return {"period": name, **total, "unlogged_h": max(0.0, unlogged)}
 
 
@@ -131,14 +155,21 @@ def _vessel_result(book: Logbook, hours: pd.DataFrame, total: Totals, days: Days
 
     if days.single:
         on_day = hours[hours["period"].str.startswith(str(days.first))]
-        _add_chart(result, on_day.assign(period=on_day["period"].str[-5:]), "hour")
-        per, rows = "shift", _shifts(hours, days.first, book.shift_starts)
+        names = on_day["period"].str[-5:]
+        names = names.mask(names.duplicated(), names + SECOND_PASS)
+        _add_chart(result, on_day.assign(period=names), "hour")
+        per, rows = "shift", _shifts(book, hours, days.first)
     else:
         per = "day"
-        rows = [_total(hours, a, b, str(a.date())) for a, b in pairwise(days.midnights)]
+        rows = [_total(book, hours, a, b, str(a.date())) for a, b in pairwise(days.midnights)]
         _add_chart(result, pd.DataFrame(rows), per)
         rows = _with_blank_days_merged(rows)
     note = DASHES
+    if book.zone:
+        note += f" Times are {Clock(kind='dates', zone=book.zone).zone_name} time."
+    length = book.hours_between(days.midnights[0], days.midnights[-1])
+    if length % 24:
+        note += f" The clocks changed, so there were {length:g} hours in all."
     if days.single and any(not start.endswith(":00") for start in book.shift_starts):
         note += " An hour in which the shift changes is shared out by time."
     columns = {"period": per.capitalize(), **VOLUME_COLUMNS}
@@ -164,17 +195,19 @@ def _with_blank_days_merged(days: list[Totals]) -> list[Totals]:
         first, *rest = run
         if blank and rest:
             period = f"{first['period']} to {rest[-1]['period']}"
-            rows.append({"period": period, "unlogged_h": 24.0 * (1 + len(rest))})
+            unlogged = sum(day["unlogged_h"] for day in (first, *rest))
+            rows.append({"period": period, "unlogged_h": unlogged})
         else:
             rows += [first, *rest]
     return rows
 
 
-def _shifts(hours: pd.DataFrame, day: date, starts: list[str]) -> list[Totals]:
+def _shifts(book: Logbook, hours: pd.DataFrame, day: date) -> list[Totals]:
     """Cut at midnight, so that they add up to the day."""
-    edges = [datetime.combine(day, time.fromisoformat(at)) for at in sorted({"00:00", *starts})]
+    starts = sorted({"00:00", *book.shift_starts})
+    edges = [datetime.combine(day, time.fromisoformat(at)) for at in starts]
     return [
-        _total(hours, start, end, f"{start:%H:%M} to {end:%H:%M}")
+        _total(book, hours, start, end, f"{start:%H:%M} to {end:%H:%M}")
         for start, end in pairwise([*edges, edges[0] + timedelta(days=1)])
     ]
 

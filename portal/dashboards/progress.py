@@ -14,6 +14,7 @@ from analytics.results.words import counted, listed, number
 from analytics.studies.production_report.contract import finish_dates, progress_sentence
 from analytics.studies.production_report.hours import USES
 from analytics.studies.production_report.volumes import KINDS, made_up_of
+from portal.dashboards.models import Logbook
 from portal.dashboards.standing import Standing, dredging_share
 
 FEWEST_BARS, MOST_BARS = 7, 60
@@ -57,7 +58,7 @@ def progress_result(vessels: Sequence[Standing], contract: float | None = None) 
     if contract:
         _add_contract(result, days, contract)
     elif len(working) == 1:
-        _add_hours_chart(result, charted)
+        _add_hours_chart(result, charted, working[0].book)
     return result
 
 
@@ -86,8 +87,9 @@ def _add_volume_chart(result: Result, days: pd.DataFrame, vessels: Sequence[Stan
     result.add_figure("volume", "Volume per day", chart, note, half=True)
 
 
-def _add_hours_chart(result: Result, days: pd.DataFrame) -> None:
-    hours = days.assign(unlogged_h=(24 - days["logged_h"].fillna(0)).clip(lower=0))
+def _add_hours_chart(result: Result, days: pd.DataFrame, book: Logbook) -> None:
+    lengths = [book.hours_between(day, day + timedelta(1)) for day in pd.to_datetime(days.index)]
+    hours = days.assign(unlogged_h=(lengths - days["logged_h"].fillna(0)).clip(lower=0))
     series = {use: hours[key] for key, use in USES.items() if hours[key].sum() > 0}
     chart = _daily_bars(days, series, "Hours")
     result.add_figure(

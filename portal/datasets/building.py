@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,14 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.logs.reading import Limits, LogFile, QuestionError, Reading, ReadOptions, read_files
 from analytics.logs.reading.report import FileReading
-from analytics.logs.store import open_log
+from analytics.logs.store import describe, open_log
 from analytics.progress import Progress, part, silent
+from portal.datasets.clock_changes import move_exclusions
 from portal.datasets.models import READINGS, Blob, Dataset, FileState, LogVersion, SourceFile
 from portal.datasets.survey import Survey, survey_log
 from portal.datasets.uploads import join_chunks
 from portal.datasets.versions import Wanted, publish
+from portal.datasets.water import clear_water_readings
 from portal.files import scratch_folder
 
 
@@ -60,11 +63,10 @@ def _build(dataset: Dataset, wanted: Wanted, folder: Path, progress: Progress) -
         reading = _read_or_set_aside(base, new, path, part(progress, 0.1, 0.5))
         notes, readings = reading.notes, reading.files
 
-    log = open_log(path)
+    log, description, facts = open_log(path), describe(path), Facts(**wanted.facts)
     corrections = {name: Correction(**said) for name, said in wanted.corrections.items()}
-    survey = survey_log(
-        log, corrections, Facts(**wanted.facts), folder / "overview", part(progress, 0.5, 0.95)
-    )
+    survey = survey_log(log, corrections, facts, folder / "overview", part(progress, 0.5, 0.95))
+    understood = replace(log, channels=tuple(each.channel for each in survey.logged))
     (folder / "survey.json").write_text(survey.model_dump_json(), "utf-8")
     progress(0.95, "Saving")
     version = LogVersion(
@@ -76,9 +78,13 @@ def _build(dataset: Dataset, wanted: Wanted, folder: Path, progress: Progress) -
         overview=Blob.keep(dataset, folder / "overview"),
         survey_file=Blob.keep(dataset, folder / "survey.json"),
         notes=notes,
+        clock_changes=list(description.clock_changes) if description else [],
+        clear_water=clear_water_readings(understood, facts),
         **_summary(log, survey),
     )
     with transaction.atomic():
+        if dataset.current:
+            move_exclusions(dataset.current, version, log)
         version = publish(version)
         for name, source in _by_name(new).items():
             _mark_read(source, name, readings)

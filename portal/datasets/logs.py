@@ -12,6 +12,7 @@ from analytics.logs.channels.roles import ROLES
 from analytics.logs.channels.understand import Correction
 from analytics.logs.reading import ReadOptions
 from portal.accounts.models import User
+from portal.datasets.clock_changes import lacks_project_zone
 from portal.datasets.models import (
     ChannelCorrections,
     Dataset,
@@ -68,8 +69,17 @@ def refresh(dataset: Dataset, user: User | None) -> Job:
 def refresh_vessel(assignment: Assignment, **_: Any) -> None:
     """After a change to what all of a vessel's logs share: its facts or its corrections."""
     for dataset in assignment.datasets.filter(deleted_at=None).select_related("current", "job"):
+        follow_project_clock(dataset)
         if (dataset.job and dataset.job.active) or is_stale(dataset):
             refresh(dataset, None)
+
+
+@transaction.atomic
+def follow_project_clock(dataset: Dataset) -> bool:
+    """Whether the log is now to be read again, in the project's zone."""
+    if lacks := lacks_project_zone(dataset):
+        _pass_on({"time_zone": dataset.project.time_zone}, dataset.locked(), dataset.files.all())
+    return lacks
 
 
 @transaction.atomic

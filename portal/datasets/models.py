@@ -221,6 +221,10 @@ class LogVersion(models.Model):
     usable_share = models.FloatField()
     frozen_channels = models.PositiveIntegerField()
     gaps = models.PositiveIntegerField()
+    # The readings of a clock without a zone at which it went back an hour.
+    clock_changes = models.JSONField(default=list)
+    # Pairs of a time and the gauge's reading of clear water, if nothing else tells its density.
+    clear_water = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "number"], name="numbered_once")]

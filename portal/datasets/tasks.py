@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from analytics.errors import InputError
 from portal.datasets.building import build_version
+from portal.datasets.logs import follow_project_clock
 from portal.datasets.models import Dataset, FileState, SourceFile
 from portal.datasets.versions import prune
 from portal.jobs.kinds import chore, job_kind
@@ -19,6 +20,8 @@ def read_log(work: Work, dataset: int) -> None:
     while log := row.first():
         log.files.filter(state=FileState.WAITING).update(tried_by=work.job)
         build_version(log, work.progress)
+        if (built := row.first()) and follow_project_clock(built):
+            continue
         if row.filter(revision=log.revision).update(job=None):
             break
     if source := set_aside.first():

@@ -13,6 +13,7 @@ from analytics.logs.log import Log
 from analytics.physics.slurry import SEA_WATER_DENSITY, USUAL_SOIL_DENSITY
 
 ASSUMED = {"water_density": SEA_WATER_DENSITY, "soil_density": USUAL_SOIL_DENSITY}
+WORKED_OUT = "Worked out with"
 _UNITS = {"pipe_diameter": "m", "water_density": "t/m³", "soil_density": "t/m³"}
 # A fact is read from the first rows that show it, so that later rows cannot change it.
 _EVIDENCE_ROWS = 500
@@ -39,7 +40,7 @@ class ResolvedFacts:
             for name, unit in _UNITS.items()
             if name in self.sources and (name in names or not names)
         ]
-        return f"Worked out with {', '.join(parts)}." if parts else ""
+        return f"{WORKED_OUT} {', '.join(parts)}." if parts else ""
 
 
 def resolve_facts(log: Log, facts: Facts) -> ResolvedFacts:

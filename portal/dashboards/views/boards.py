@@ -88,13 +88,13 @@ def _compared(surveys: QuerySet[Survey], book: Logbook) -> list[dict[str, Any]]:
     table, rows = book.table("hours"), []
     for survey in surveys:
         total = between(table, *survey.clock_times)
-        hours = (survey.end - survey.start).total_seconds() / 3600
+        hours = book.hours_between(*survey.clock_times)
         metered, metered_hours = total["volume_m3"], total.fillna(0)["metered_h"]
         rows.append(
             {
                 "survey": survey,
                 "metered": metered,
-                "coverage": 100 * metered_hours / hours,
+                "coverage": 100 * metered_hours / hours if hours else 0,
                 "difference": survey_difference(survey.volume, metered, metered_hours, hours),
             }
         )

@@ -1,7 +1,5 @@
 """What upload.js talks to. A refusal is a 400 with its reason as plain text."""
 
-from pathlib import PurePosixPath
-
 from django.conf import settings
 from django.db import transaction
 from django.http import HttpResponse, JsonResponse
@@ -14,6 +12,7 @@ from portal.accounts.requests import Request
 from portal.datasets.forms import BeginForm
 from portal.datasets.logs import create_log
 from portal.datasets.models import Dataset, SourceFile
+from portal.datasets.names import log_name, name_after_both
 from portal.datasets.uploads import begin_upload, receive_chunk
 from portal.projects.access import project_page, reach
 from portal.projects.models import Assignment, Role
@@ -31,9 +30,8 @@ def new_log(request: Request, pk: int) -> HttpResponse:
         }
         return project_page(request, assignment.project, "datasets/upload.html", context)
     form = _described(request)
-    file_name = PurePosixPath(form.cleaned_data["name"].removesuffix(".gz")).stem
     with transaction.atomic():  # a refused file leaves no empty log
-        name = form.cleaned_data["log_name"] or file_name or "Log"
+        name = form.cleaned_data["log_name"] or log_name(form.cleaned_data["name"]) or "Log"
         dataset = create_log(assignment, name, request.user, form.cleaned_data["simulated"])
         return _begin(request, dataset, form)
 
@@ -64,6 +62,7 @@ def _described(request: Request) -> BeginForm:
 def _begin(request: Request, dataset: Dataset, form: BeginForm) -> HttpResponse:
     file = form.cleaned_data
     source = begin_upload(dataset, file["name"], file["size"], request.user, file["key"])
+    name_after_both(dataset, source)
     return JsonResponse(
         {
             "received": source.received,

@@ -99,3 +99,19 @@ def test_a_full_disk_is_named_and_loses_nothing(begin, put, monkeypatch):
 def test_a_file_name_is_only_a_name(begin):
     begin(5, name="..\\../up/day.csv")
     assert SourceFile.objects.get().name == "day.csv"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "name"),
+    [
+        ("heron_2_day1.csv.gz", "heron_2_day2.csv", "heron_2"),
+        ("Heron 2026-06-01.csv", "Heron 2026-06-02.csv", "Heron"),
+        ("2026-06-01.csv", "2026-06-02.csv", "2026-06-01"),
+        ("day_log.csv", "day_log.csv", "day_log"),
+    ],
+)
+def test_a_log_that_nobody_named_is_called_by_what_its_files_share(
+    begin, assignment, first, second, name
+):
+    begin(10, begin(10, name=first).json()["begin_url"], name=second, key="another")
+    assert assignment.datasets.get().name == name
