@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from analytics import __version__
 from analytics.errors import InputError
+from portal.cli.stopping import tidy_when_stopped
 from portal.cli.terminal import warn
 
 COMMANDS = {
@@ -44,11 +45,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A console that cannot show a channel's name must not stop the work.
         sys.stdout.reconfigure(errors="replace")
-    with _without_collection():
-        parser = _parser(chosen=arguments[0] if arguments else "")
-    args = parser.parse_args(arguments)
     try:
-        args.run(args)
+        with _without_collection():
+            parser = _parser(chosen=arguments[0] if arguments else "")
+        args = parser.parse_args(arguments)
+        with tidy_when_stopped():
+            args.run(args)
         sys.stdout.flush()
     except InputError as error:
         warn(f"cutterhead: {error}")

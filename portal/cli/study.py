@@ -1,6 +1,7 @@
 """`cutterhead study`: run a study on a log and write its files."""
 
 import argparse
+import sys
 import tempfile
 import textwrap
 from pathlib import Path
@@ -60,6 +61,8 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(f"The {study.kind} study takes no --{attachment.replace('_', '-')}.")
     # A folder that cannot be made should be known of before the work, not after it.
     args.out.mkdir(parents=True, exist_ok=True)
+    # After `kill -9`, Python's own helper process frees the pool's locks. It need not say so.
+    sys.warnoptions.append("ignore:resource_tracker")
     output = _compute(study, options, args)
     with step("Writing"):
         files = _write(output, args.out)

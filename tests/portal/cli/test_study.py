@@ -1,6 +1,8 @@
 """`study` and `predict` as separate programs, held to the files and statuses that users rely on."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 
@@ -11,7 +13,7 @@ import pytest
 from sklearn.metrics import mean_absolute_error, r2_score
 
 from analytics.logs.simulator import simulate, write_csv
-from tests.portal.live import wait_until
+from tests.portal.live import PATIENCE, gone, wait_until
 
 CUTTERHEAD = [sys.executable, "-m", "portal.cli"]
 QUICK = ["--set", "epochs=3"]
@@ -84,17 +86,19 @@ def test_options_lists_those_of_a_study_or_else_the_studies(kind, listed):
     assert listed in cutterhead("study", *kind, "--options").stdout
 
 
-def test_workers_end_with_a_command_that_is_killed(folder, tmp_path):
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+def test_a_command_that_is_killed_ends_quietly_with_its_workers(folder, tmp_path, stop, status):
+    (scratch := tmp_path / "scratch").mkdir()
     endless = ["study", "pca-lstm", folder / "day.csv", "--set", "epochs=1000", "--out", tmp_path]
-    command = psutil.Popen([*CUTTERHEAD, *endless, "--workers", "2"])
-    workers = wait_until(lambda: len(found := command.children(recursive=True)) >= 2 and found)
-    command.kill()
-    command.wait()
-
-    def ended(worker):
-        try:
-            return worker.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    assert wait_until(lambda: all(map(ended, workers)), "the workers to end")
+    command = psutil.Popen(
+        [*CUTTERHEAD, *endless, "--workers", "2"],
+        env=os.environ | {"TMPDIR": str(scratch)},
+        stderr=subprocess.PIPE,
+    )
+    wait_until(lambda: any(scratch.rglob("*.parquet")), "the log to be read")
+    workers = command.children(recursive=True)
+    command.send_signal(stop)
+    assert command.communicate(timeout=PATIENCE)[1] == b""
+    assert (command.returncode, len(workers) >= 2) == (status, True)
+    wait_until(lambda: gone(workers), "the workers to end")
+    assert stop == signal.SIGKILL or not any(scratch.iterdir())
