@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST
 
+from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.results import charts
 from analytics.results.render import plotly_json, result_html
 from analytics.results.result import Result
@@ -45,6 +46,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "has_channels": bool(result.inputs) and "inputs" not in run.study.unused,
         "in_use": run.dataset.assignment.sensors.filter(run=run, active=True).exists(),
         "has_protocols": "protocol" not in run.study.unused,
+        "faulty_gauge": _check_with_faults(run),
     }
     return project_page(request, run.project, "studies/result.html", context)
 
@@ -89,6 +91,16 @@ def delete(request: Request, pk: int) -> HttpResponse:
     discard(run, run.project, request.user)
     messages.success(request, f"{run} is in the trash, for 30 days.")
     return redirect("studies:list", run.project.pk)
+
+
+def _check_with_faults(run: Run) -> Run | None:
+    """The papers' methods take the gauge at its word, which a reader of their errors must know."""
+    if "protocol" in run.study.unused or run.target_role not in GAUGE_ROLES:
+        return None
+    automatic = Run.objects.finished().filter(created_by=None, deleted_at=None)
+    check = automatic.filter(kind="gauge-check", version=run.version).first()
+    figures = {each["name"]: each["value"] for each in check.headline} if check else {}
+    return check if figures.get("faults") else None
 
 
 def _loss_chart(curves: dict[str, list[tuple[int, float]]]) -> dict[str, object]:

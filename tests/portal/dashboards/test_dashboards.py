@@ -275,3 +275,11 @@ def test_the_list_of_runs_leaves_out_replaced_ones_unless_asked(upload, viewer, 
     address = reverse("studies:list", args=[dataset.project.pk])
     assert set(viewer.get(address).context["runs"]) == {by_hand, *automatic_runs()[:2]}
     assert len(viewer.get(address, {"replaced": "on"}).context["runs"]) == 5
+
+
+def test_a_papers_result_warns_of_a_faulty_gauge_only_where_there_is_one(upload, editor, work_off):
+    frozen = simulate(hours=2, seed=3, faults=[GaugeFault("frozen", 1, 1.5)])
+    for simulation, warned in ((frozen, True), (simulate(hours=2, seed=3), False)):
+        run = start_run(upload(simulation).current, "pca-lstm", {"epochs": 1}, editor.user)
+        work_off()
+        assert ("found faults in this log" in editor.get(run.get_absolute_url()).text) == warned
