@@ -29,7 +29,6 @@ MOST_SIGN_ROWS = 100_000
 LEAST_CORRELATION = 0.15
 LEAST_BEST_CORRELATION = 0.5
 MOST_WINDOWS = 280
-FURTHEST_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -55,12 +54,13 @@ def design(log: Log, names: Sequence[str], target: Floats, target_role: str | No
         habits=tuple(Habits.of(column) for column in columns),
         step=log.step,
         tick=log.step * math.ceil(FINEST_TICK / log.step),
-        ages=_ages(log, FURTHEST_ROWS, min(24, MOST_WINDOWS // len(names))),
-        folded=tuple(i for i, column in enumerate(columns) if _is_direction(column, target)),
+        ages=_ages(log, 64, min(24, MOST_WINDOWS // len(names))),
     )
     if target_role in SLURRY_ROLES and log.clock.kind != "rows":
         roles = [rule.channel.role for rule in cleaning.channels]
-        physical = plain.model_copy(update={"ages": _ages(log, 24, 7)})
+        # Only beside laws: without them, the sign that is dropped might have been all there was.
+        folded = tuple(i for i, column in enumerate(columns) if _is_direction(column, target))
+        physical = plain.model_copy(update={"ages": _ages(log, 24, 7), "folded": folded})
         found = with_laws(physical, log, columns, target, list(named_laws(roles)), target_role)
         if found is None and (unnamed := _unnamed_laws(physical, log, columns, target)):
             found = with_laws(physical, log, columns, target, unnamed, target_role)
@@ -175,16 +175,11 @@ def _ages(log: Log, rows: int, count: int) -> tuple[float, ...]:
 
 
 def _is_direction(column: Floats, target: Floats) -> bool:
-    """Whether its size says much more of the target than its sign does, whatever the delay."""
-    if not 0.2 < np.mean(column[np.isfinite(column)] < 0) < 0.8:
+    """Whether its size says much more of the target than its sign does."""
+    known = np.isfinite(column) & np.isfinite(target)
+    values, centred = column[known], target[known] - np.nanmean(target)
+    if len(values) < 2 or not 0.2 < np.mean(values < 0) < 0.8:
         return False
-    by_size, by_sign = (_strengths(each, target) for each in (np.abs(column), column))
-    by_chance = 4 / math.sqrt(np.count_nonzero(np.isfinite(target)) or 1)
-    return bool(by_size.max() > max(2 * by_sign[by_size.argmax()], by_sign.max(), by_chance))
-
-
-def _strengths(values: Floats, target: Floats) -> Floats:
-    """The size of the correlation with the target, 0 to FURTHEST_ROWS rows later."""
-    earlier, later = (np.nan_to_num(each - np.nanmean(each)) for each in (values, target))
-    products = np.correlate(np.append(later, np.zeros(FURTHEST_ROWS)), earlier)
-    return np.asarray(np.abs(products) / (np.linalg.norm(earlier) * np.linalg.norm(later) or 1))
+    sizes = np.abs(values)
+    by_size = abs(centred @ (sizes - sizes.mean())) * values.std()
+    return bool(by_size > 2 * abs(centred @ (values - values.mean())) * sizes.std())

@@ -156,11 +156,14 @@ class Features(BaseModel):
             parts += [level, trail.means(values) - level]
         return np.concatenate(parts, axis=1)
 
-    def absent(self, signals: Signals, rows: Indices) -> Mask:
+    def absent(self, signals: Signals, rows: Indices, bridged: Sequence[int] = ()) -> Mask:
         """Shaped (rows, inputs). After a long absence the nearest windows take time to refill."""
         settling = Recent(signals.time, rows, min(self.ages[-1], 6 * self.tick))
         absent = []
-        for each, unusable in zip(signals.inputs, signals.unusable, strict=True):
+        for index, each in enumerate(signals.inputs):
+            unusable = signals.unusable[index]
+            if index in bridged:
+                unusable = unusable & previous(unusable)
             gone = np.where(each.lost | (each.frozen & ~signals.stopped), 1.0, 0.0)
             lately = settling.sums(gone) > 0.5
             absent.append(((unusable[rows] | lately) & ~signals.stopped[rows])[:, None])

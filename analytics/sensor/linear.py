@@ -17,7 +17,7 @@ from analytics.sensor.features import Column
 BLOCKS = 4
 PENALTIES = (1e-6, 1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0)
 FIRST_PENALTIES = {"law": 3e-3, "zero": 1.0, "level": 1.0, "change": 0.1}
-LOOSE_PENALTY = 1e-3
+USUAL_PENALTY, LOOSE_PENALTY = 1e-2, 1e-3
 # A penalty is lowered only if the error falls by this share: slow drifts flatter a loose fit.
 LEAST_GAIN = 0.003
 # An input that can be replaced by its mean for less than this share of the error is not needed.
@@ -61,7 +61,11 @@ class Sums:
 
     def best_penalties(self, used: Mask, kinds: Sequence[str]) -> Floats:
         """One for each kind of column, each moved in turn for as long as the error falls."""
-        penalties = np.array([FIRST_PENALTIES[kind] if "law" in kinds else 0.01 for kind in kinds])
+        penalties = np.array([FIRST_PENALTIES[kind] for kind in kinds])
+        if "law" not in kinds:
+            # The error can be flat around a middling penalty, as when inputs nearly cancel.
+            starts = (np.full(len(kinds), start) for start in (USUAL_PENALTY, PENALTIES[1]))
+            penalties = min(starts, key=lambda start: self.fit(used, start)[1])
         least = self.fit(used, penalties)[1]
         groups = [np.array(kinds) == kind for kind in sorted(set(np.array(kinds)[used]))]
         for group in groups * min(len(groups), 2):

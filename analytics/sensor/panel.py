@@ -11,7 +11,7 @@ from analytics.arrays import Floats, Indices, Mask
 from analytics.evaluation.metrics import MEAN
 from analytics.models.model import Trained, Weights
 from analytics.models.registry import AnyModel
-from analytics.sensor.features import Features, Signals
+from analytics.sensor.features import MOST_INPUTS, Features, Signals
 from analytics.sensor.linear import reads
 from analytics.sensor.opinions import Opinions, within
 from analytics.sensor.tempo import Tempo
@@ -62,6 +62,8 @@ class PanelSpec(BaseModel):
     # Whether soil that is caught in the line by a stop is followed to the gauge.
     drains: bool = False
     tempo: Tempo | None = None
+    # Inputs whose last reading, for one row, is a better guess than doing without them.
+    bridged: tuple[int, ...] = Field((), max_length=MOST_INPUTS)
     mean: float
     members: tuple[Member, ...] = Field(max_length=40)
 
@@ -94,7 +96,7 @@ class Panel:
         """Where a needed input is absent, the best reserve answers for every member."""
         spec, arrays, features = self.spec, self.arrays, self.spec.features
         signals = features.signals(time, columns, every_row)
-        absent = features.absent(signals, rows)
+        absent = features.absent(signals, rows, spec.bridged)
         raw = features.table(signals, every_row, rows)
         table = self.standardised(raw, absent)
         # The full panel comes first whenever it can run, however the ridge's errors fell.

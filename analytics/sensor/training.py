@@ -4,11 +4,11 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.models.model import Examples
+from analytics.models.model import Examples, Weights
 from analytics.models.windows import centre_and_spread
 from analytics.progress import Progress
 from analytics.sensor.design import Design
-from analytics.sensor.features import Features
+from analytics.sensor.features import Features, Signals
 from analytics.sensor.linear import Sums, fit_reserves
 from analytics.sensor.members import Effort, members_for
 from analytics.sensor.panel import Panel, PanelSpec, line_of, model_inputs, unrolled
@@ -71,7 +71,9 @@ def train_panel(
         wanted = _without_spikes(table, wanted)
     sums = Sums.of(table, wanted)
     arrays |= fit_reserves(sums, features.columns, len(features.habits), every_loss)
-    if features.laws:
+    if not features.laws:
+        spec = spec.model_copy(update={"bridged": _bridged(signals, arrays)})
+    else:
         kinds = [column.kind for column in features.columns]
         laws = np.array([c.kind in ("law", "zero") and not c.spare for c in features.columns])
         arrays["line:laws"] = sums.fit(laws, sums.best_penalties(laws, kinds))[0]
@@ -91,6 +93,15 @@ def train_panel(
             weights = member.model.fit(examples, seed * len(spec.members) + index).weights
             arrays |= {member.prefix + key: array for key, array in weights.items()}
     return Panel(spec, arrays)
+
+
+def _bridged(signals: Signals, arrays: Weights) -> tuple[int, ...]:
+    """The inputs whose move in one row sways the ridge less than their loss does."""
+    slopes = (arrays["slopes"][0, :-1] / arrays["scale"]).reshape(len(signals.inputs), -1)
+    # An input's newest reading is its level, and is taken off each of its changes.
+    sway = np.abs(slopes[:, 0] - slopes[:, 1:].sum(axis=1)) * np.diff(signals.values).std(axis=1)
+    loss = arrays["errors"][0] * np.sqrt(np.maximum(arrays["without"] ** 2 - 1, 0))
+    return tuple(np.flatnonzero(sway < loss).tolist())
 
 
 def _without_spikes(table: Floats, wanted: Floats) -> Floats:

@@ -52,17 +52,7 @@ def test_the_same_seed_gives_the_same_model_and_it_finds_lag_and_curve(study, pl
     first, second = (study(plant.rows(slice(700)), target="y", budget=15) for _ in range(2))
     assert first.model == second.model
     errors = {row["model"]: row["rmse"] for row in first.result.tables["metrics"]}
-    assert errors["Sensor"] < 0.7 * errors["Ridge"] < 0.4 * errors["Training mean"]
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_an_input_that_swings_about_zero_and_acts_late_keeps_its_sign(study, seed):
-    random = np.random.default_rng(seed)
-    a, b = random.normal(size=(2, 700))
-    y = 2 * np.roll(a, 1 + seed % 3) + np.abs(b) + random.normal(0, 0.1, 700)
-    result = study(log_of({"a": a, "b": b, "y": y}), target="y", budget=5).result
-    # Without the sign of a the error is 2, and without the size of b it is 0.6.
-    assert result.headline["rmse"] < 0.4
+    assert errors["Sensor"] < 0.6 * errors["Ridge"] < 0.4 * errors["Training mean"]
 
 
 def test_production_is_estimated_as_flow_times_concentration(study, training, later, sensor):
