@@ -12,8 +12,8 @@ from typing import Any, NoReturn
 
 from analytics import __version__
 from analytics.errors import InputError
-from portal.cli.stopping import tidy_when_stopped
 from portal.cli.terminal import warn
+from portal.stopping import tidy_when_stopped
 
 COMMANDS = {
     "serve": "start the portal and its workers",

@@ -14,6 +14,7 @@ from portal.jobs.supervisor import Supervisor
 from portal.jobs.sweeper import SWEEP_SECONDS, Sweeper, do_chores
 from portal.jobs.tasks import tidy_local_files
 from portal.jobs.waking import wake
+from portal.stopping import stop_signals
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class Duty:
 def run_until_stopped(*, fit_workers: int, sweeper: bool, pulse: Path | None) -> None:
     # A signal is only noted, so that it never lands halfway through starting a worker.
     signals: list[int] = []
-    for stop in (signal.SIGINT, signal.SIGTERM):
+    for stop in (signal.SIGINT, *stop_signals()):
         signal.signal(stop, lambda number, _: signals.append(number))
 
     def repeat(duty: Duty) -> None:
