@@ -102,6 +102,9 @@ def lines(
         traces.append(_line(name, colours[name], width=2) | points | {"mode": mode})
     layout = axes(x_title, y_title)
     layout["yaxis"]["type"] = "log" if log_y else "linear"
+    places = np.asarray(x)
+    if places.dtype.kind == "i" and places.size and np.ptp(places) <= MOST_LABELS:
+        layout["xaxis"]["dtick"] = 1  # there is no epoch 1.5
     return Chart(data=traces, layout=layout | {"hovermode": "x unified"})
 
 

@@ -115,7 +115,10 @@ def _studies(book: Logbook, days: Days) -> dict[Run, Result]:
 def _grounds(studied: dict[Run, Result], days: Days) -> list[str]:
     """The diameter and the densities that the volume rests on, dated if they changed."""
     dated = [
-        (max(str(days.first), result.tables["days"][0]["period"]), _with_true_source(finding, run))
+        (
+            max(str(days.first), str(result.tables["days"][0]["period"])),
+            _with_true_source(finding, run),
+        )
         for run, result in studied.items()
         for finding in result.findings
         if finding.startswith(WORKED_OUT)

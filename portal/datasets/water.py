@@ -23,7 +23,7 @@ def clear_water_readings(log: Log, facts: Facts) -> list[list[float]]:
         return []
     check = check_gauge(field_log(log, facts, ignore=()), facts)
     readings = check.gauge.facts.water_density + check.clear_water.error
-    return np.column_stack([check.clear_water.time, readings]).round(5).tolist()
+    return list(np.column_stack([check.clear_water.time, readings]).round(5).tolist())
 
 
 def water_so_far(version: LogVersion) -> float | None:
