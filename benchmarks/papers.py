@@ -28,6 +28,7 @@ from analytics.studies.fit import StudyData
 from analytics.studies.local import prepare_worker
 from analytics.studies.registry import get_study
 from analytics.studies.regression.choice import Choice
+from analytics.studies.regression.models import DEPLOYABLE_LSTM
 from analytics.studies.regression.physics import flow_times_concentration, missing_for_physics
 from benchmarks.logs import read
 from benchmarks.measure import CUTTERHEAD, best_seconds, measure, print_table
@@ -120,7 +121,7 @@ def our_curve(log: Log, rows: Path, seed: int) -> list[list[float]]:
     curve = []
     for epochs in OUR_EPOCHS:
         started = time.process_time()
-        trained = Lstm(epochs=epochs, staggered=True).fit(examples, seed)
+        trained = Lstm(epochs=epochs, **DEPLOYABLE_LSTM).fit(examples, seed)
         seconds = time.process_time() - started
         estimate = trained.predict(inputs, segments, split.test_rows)
         curve.append([seconds, score(target[split.test_rows], estimate).mae])

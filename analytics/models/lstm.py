@@ -10,6 +10,9 @@ is one window and the `stretch` rows from its end on, with the loss taken at eac
 A smooth channel moves so little from row to row that an LSTM is slow to notice. So it is also
 given those changes, standardised. A noisy channel's changes are noise, and are left out.
 
+An LSTM blurs what it holds, so it cannot pass on a quick channel many rows later. A channel that
+acts `late` is therefore also given as it was that many rows before.
+
 From random weights, every cell forgets within a row or two, and must first learn not to.
 `staggered` cells start with memories of every length, which lets training be shorter.
 """
@@ -21,9 +24,11 @@ import numpy as np
 from pydantic import Field
 
 from analytics.arrays import Floats, Indices
+from analytics.models.conditioning import Conditioned
+from analytics.models.linear_trial import LinearTrial
 from analytics.models.model import Examples, Trained, Weights
-from analytics.models.network import Network, uniform
-from analytics.models.windows import INPUT_LIMIT, Windows
+from analytics.models.network import Coordinates, Network, uniform
+from analytics.models.windows import INPUT_LIMIT, Windows, batches
 from analytics.progress import Progress
 from analytics.series import thinned
 
@@ -41,10 +46,14 @@ class Lstm(Network):
     layers: int = Field(2, ge=1, le=4)
     stretch: int = Field(10, ge=1)
     staggered: bool = False
+    # Train it in the coordinates of `Conditioned`.
+    conditioned: bool = False
     # Pass the last layer's output through ReLU before the readout.
     relu: bool = False
     # Each smooth channel's column, and its usual change. Found in the training rows unless given.
     changes: dict[int, float] | None = None
+    # Each late channel's column, and its delay in rows. Found in the training rows if None.
+    late: dict[int, int] | None = {}
     epochs: int = Field(12, ge=1)
     epoch_steps: tuple[int, int] = (24, 100)
     betas: tuple[float, float] = (0.8, 0.97)
@@ -59,18 +68,21 @@ class Lstm(Network):
     def learn(
         self, windows: Windows, examples: Examples, rng: np.random.Generator, progress: Progress
     ) -> Trained:
-        if self.changes is not None:
-            return super().learn(windows, examples, rng, progress)
-        settled = self.model_copy(update={"changes": _smooth_channels(windows, examples.train)})
-        return settled.learn(windows, examples, rng, progress)
+        found: dict[str, Any] = {}
+        if self.changes is None:
+            found["changes"] = _smooth_channels(windows, examples.train)
+        if self.late is None:
+            found["late"] = LinearTrial(windows, examples, self.window).late_channels()
+        return Network.learn(self.model_copy(update=found), windows, examples, rng, progress)
 
     def initial_weights(
         self, windows: Windows, train: Indices, rng: np.random.Generator, progress: Progress
     ) -> Weights:
         width, gates = self.width, 4 * self.width
         weights = {"readout": uniform(rng, width, width), "offset": uniform(rng, width, 1)}
+        given = windows.channels + len(self.changes or {}) + len(self.late or {})
         for layer in range(self.layers):
-            inputs = width if layer else windows.channels + len(self.changes or {})
+            inputs = width if layer else given
             weights[f"input{layer}"] = uniform(rng, max(width, inputs), gates, inputs)
             weights[f"hidden{layer}"] = uniform(rng, width, gates, width)
             weights[f"bias{layer}"] = uniform(rng, width, gates)
@@ -82,8 +94,19 @@ class Lstm(Network):
             weights["input0"] *= QUIET_START
         return weights
 
+    def coordinates(self, windows: Windows, examples: Examples) -> Coordinates:
+        if not self.conditioned:
+            return super().coordinates(windows, examples)
+        trial, late = LinearTrial(windows, examples, self.window), self.late or {}
+        # As far back as a change or a late channel is read from.
+        offsets = np.arange(-max([1, *late.values()]), 1)
+        parts = batches(trial.rows, len(offsets) * windows.channels)
+        inputs = np.vstack([self._steps(windows, rows, offsets)[:, -1].copy() for rows in parts])
+        count = len(examples.measured(examples.train))
+        return Conditioned(inputs, count, trial.unexplained(late), self.width, self.layers)
+
     def samples(self, windows: Windows, rows: Indices) -> Floats:
-        return self._steps(windows, rows, self.stretch)
+        return self._steps(windows, rows, np.arange(1 - self.window, self.stretch))
 
     def forward(self, weights: Mapping[str, Any], samples: Any) -> Any:
         import torch
@@ -104,23 +127,27 @@ class Lstm(Network):
 
     def estimate(self, weights: Weights, windows: Windows, rows: Indices) -> Floats:
         # Shaped (steps, features, rows), so that each gate is one run of memory.
-        states = self._steps(windows, rows, 1).transpose(1, 2, 0)
+        states = self._steps(windows, rows, np.arange(1 - self.window, 1)).transpose(1, 2, 0)
         for n in range(self.layers):
             states = _layer(
                 states, weights[f"input{n}"], weights[f"hidden{n}"], weights[f"bias{n}"]
             )
         return np.asarray(self._read_out(weights, states[-1].T))
 
-    def _steps(self, windows: Windows, rows: Indices, stretch: int) -> Floats:
-        levels = windows.at(rows, np.arange(1 - self.window, stretch))
-        if not self.changes:
-            return levels
-        smooth = levels[:, :, sorted(self.changes)]
-        usual = np.array(
-            [self.changes[column] for column in sorted(self.changes)], dtype=np.float32
-        )
-        changes = np.diff(smooth, axis=1, prepend=smooth[:, :1]) / usual
-        return np.concatenate([levels, changes.clip(-INPUT_LIMIT, INPUT_LIMIT)], axis=2)
+    def _steps(self, windows: Windows, rows: Indices, offsets: Indices) -> Floats:
+        levels = windows.at(rows, offsets)
+        parts = [levels]
+        if self.changes:
+            columns, usual = zip(*sorted(self.changes.items()), strict=True)
+            smooth = levels[:, :, columns]
+            changes = np.diff(smooth, axis=1, prepend=smooth[:, :1]) / np.array(usual, np.float32)
+            parts.append(changes.clip(-INPUT_LIMIT, INPUT_LIMIT))
+        if self.late:
+            columns, delays = zip(*sorted(self.late.items()), strict=True)
+            # The window's first row stands in for those before it.
+            steps = (np.arange(len(offsets))[:, None] - delays).clip(min=0)
+            parts.append(levels[:, steps, columns])
+        return np.concatenate(parts, axis=2) if len(parts) > 1 else levels
 
     def _read_out(self, weights: Mapping[str, Any], states: Any) -> Any:
         shown = states.clip(min=0) if self.relu else states

@@ -15,6 +15,21 @@ from analytics.models.windows import Windows
 from analytics.progress import Progress
 
 
+class Coordinates:
+    """What Adam moves: the weights themselves, unless a network learns better in other terms."""
+
+    rotated = False
+    # What the weight decay is multiplied by.
+    caution = 1.0
+
+    def start(self, initial: Weights) -> Weights:
+        return initial
+
+    def weights(self, position: Mapping[str, Any]) -> dict[str, Any]:
+        """From torch tensors, and to them."""
+        return dict(position)
+
+
 class Network(Model):
     loss: LossName = "mae"
     # λ. None adapts it after every epoch.
@@ -44,6 +59,9 @@ class Network(Model):
         self, windows: Windows, train: Indices, rng: np.random.Generator, progress: Progress
     ) -> Weights:
         """In float32."""
+
+    def coordinates(self, windows: Windows, examples: Examples) -> Coordinates:
+        return Coordinates()
 
     @abstractmethod
     def samples(self, windows: Windows, rows: Indices) -> Floats:

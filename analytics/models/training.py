@@ -33,27 +33,29 @@ def train(
     torch.set_num_threads(1)
     known = examples.measured(examples.train)
     objective = _Objective(network, windows, examples)
-    initial = network.initial_weights(windows, known, rng, progress)
-    adam = Adam(initial, network.betas, network.weight_decay)
+    coordinates = network.coordinates(windows, examples)
+    start = coordinates.start(network.initial_weights(windows, known, rng, progress))
+    decay = network.weight_decay * coordinates.caution
+    adam = Adam(start, network.betas, decay, rotated=coordinates.rotated)
     fewest, most = network.epoch_steps
     one_pass = math.ceil(len(known) / network.rows_per_sample / network.batch_size)
     steps = min(max(one_pass, fewest), most)
     batches = _endless_batches(known, network.batch_size, rng)
     epochs = min(network.stop_after or network.epochs, network.epochs)
     history: dict[str, list[float]] = defaultdict(list)
-    best_loss, best_epoch, best_weights = math.inf, epochs, adam.weights
+    best_loss, best_epoch, best = math.inf, epochs, adam.tensors
 
     for epoch in range(epochs):
         totals: dict[str, float] = defaultdict(float)
         for step in range(epoch * steps, (epoch + 1) * steps):
-            terms = objective.on_training(adam.tensors, next(batches))
+            terms = objective.on_training(coordinates.weights(adam.tensors), next(batches))
             adam.step(terms["loss"], _rate(network, step, network.epochs * steps))
             for name, term in terms.items():
                 totals[name] += term.item() / steps
             progress(step / (epochs * steps), "Training")
         if not math.isfinite(totals["loss"]):
             raise InputError("Training diverged. Lower the learning rate.")
-        validation = objective.on_validation(adam.tensors)
+        validation = objective.on_validation(coordinates.weights(adam.tensors))
         losses = _named("training", totals) | _named("validation", validation)
         for name, value in losses.items():
             history[name].append(value)
@@ -62,12 +64,13 @@ def train(
 
         if network.anneal and (loss := objective.to_judge_by(validation)) < best_loss:
             best_loss, best_epoch = loss, epoch + 1
-            best_weights = {name: array.copy() for name, array in adam.weights.items()}
+            best = {name: tensor.detach().clone() for name, tensor in adam.tensors.items()}
         if network.loss == "palf" and network.physics_weight is None:
             history["physics_weight"].append(objective.weight)
             objective.weight = adaptive_weight(totals["loss_u"], totals["loss_r"])
     settled = network.model_copy(update={"stop_after": best_epoch})
-    return Trained(settled, best_weights, dict(history))
+    weights = {name: each.detach().numpy() for name, each in coordinates.weights(best).items()}
+    return Trained(settled, weights, dict(history))
 
 
 class _Objective:

@@ -21,11 +21,19 @@ _PLAIN = {
 PUBLISHED: dict[str, dict[str, Any]] = {
     "lstm": _PLAIN
     | {"batch_size": 50, "learning_rate": 0.01, "rate_decay": 1e-4, "relu": True}
-    | {"width": 64, "stretch": 20, "changes": {}, "staggered": False},
+    | {"width": 64, "stretch": 20, "changes": {}},
     "mlp": _PLAIN | {"batch_size": 50, "learning_rate": 0.001, "weight_decay": 0.001, "lags": 1},
     "dbn": _PLAIN
     | {"batch_size": 800, "learning_rate": 0.001, "epochs": 200, "lags": 1}
     | {"pretraining_epochs": 10},
+}
+DEPLOYABLE_LSTM: dict[str, Any] = {
+    "layers": 1,
+    "staggered": True,
+    "conditioned": True,
+    "late": None,
+    "learning_rate": 0.03,
+    "weight_decay": 0.05,
 }
 # An LSTM's step scores at least this many rows, however few each sample has.
 ROWS_A_STEP = 160
@@ -39,9 +47,11 @@ def network(kind: str, setup: Setup, loss: LossName = "mae", weight: float | Non
         given |= {"width", "stretch"}
         stretch = options.stretch or max(10, setup.window // 2)
         batch_size = max(16, ROWS_A_STEP // stretch)
-        settings |= {"stretch": stretch, "batch_size": batch_size, "staggered": True}
+        settings |= {"stretch": stretch, "batch_size": batch_size}
     if options.published:
         settings |= PUBLISHED[kind]
+    elif kind == "lstm":
+        settings |= DEPLOYABLE_LSTM
     settings |= options.model_dump(include=given, exclude_none=True)
     if loss == "palf" and weight != 0:
         settings |= {"loss": loss, "physics_weight": weight}

@@ -13,6 +13,7 @@ from analytics.models import registry
 from analytics.models.archive import ModelFile
 from analytics.models.model import Examples, Trained
 from analytics.models.registry import model_from
+from analytics.studies.regression.models import DEPLOYABLE_LSTM
 
 WINDOW = 4
 QUICKER = {
@@ -25,6 +26,7 @@ MODELS = [
     model_from({"kind": kind, "window": WINDOW, **QUICKER.get(kind, {})})
     for kind in registry.MODELS
 ]
+MODELS.append(model_from({"kind": "lstm", "window": WINDOW, **QUICKER["lstm"], **DEPLOYABLE_LSTM}))
 # The held-out block has training rows on both sides.
 SPLIT = blocked_folds(1200, 4, WINDOW)[1]
 SEGMENTS = [slice(0, 450), slice(450, 1200)]
@@ -43,12 +45,16 @@ def examples():
 
 
 @cache
-def trained(kind):
-    return next(model for model in MODELS if model.kind == kind).fit(examples())
+def fitted(place):
+    return MODELS[place].fit(examples())
+
+
+def trained(model):
+    return fitted(MODELS.index(model))
 
 
 def estimates(model, inputs=None):
-    return trained(model.kind).predict(examples().inputs if inputs is None else inputs, SEGMENTS)
+    return trained(model).predict(examples().inputs if inputs is None else inputs, SEGMENTS)
 
 
 def same_weights(first, second):
@@ -68,11 +74,11 @@ def test_held_out_rows_change_no_scaler_or_weight(model):
     changed = examples()
     changed.inputs[SPLIT.test_rows] *= -7
     changed.target[SPLIT.test_rows] = 1e6
-    assert same_weights(model.fit(changed), trained(model.kind))
+    assert same_weights(model.fit(changed), trained(model))
 
 
 def test_the_seed_matters_only_to_seeded_models(model):
-    assert same_weights(model.fit(examples(), seed=1), trained(model.kind)) != model.seeded
+    assert same_weights(model.fit(examples(), seed=1), trained(model)) != model.seeded
 
 
 @pytest.mark.parametrize(("row", "reach"), [(100, WINDOW), (448, 2)])
@@ -85,7 +91,7 @@ def test_a_row_reaches_one_window_ahead_and_never_back_or_across_a_gap(model, ro
 
 
 def test_it_survives_a_model_file(model):
-    settled = trained(model.kind)
+    settled = trained(model)
     content = ModelFile("any", settled.model.model_dump(mode="json"), settled.weights).to_bytes()
     file = ModelFile.from_bytes(content)
     loaded = Trained(model_from(file.spec), file.arrays)
@@ -94,7 +100,7 @@ def test_it_survives_a_model_file(model):
 
 def test_its_settled_settings_refit_without_validation_rows(model):
     whole = replace(examples(), train=np.arange(1200), validation=np.arange(0))
-    refitted = trained(model.kind).model.fit(whole)
+    refitted = trained(model).model.fit(whole)
     assert score(whole.target, refitted.predict(whole.inputs, SEGMENTS)).r2 > 0.85
 
 
