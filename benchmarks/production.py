@@ -13,6 +13,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analytics.gauge.faults import find_faults
+from analytics.gauge.reading import read_gauge
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
 from analytics.logs.simulator import GaugeFault, Simulation, simulate
@@ -26,14 +27,17 @@ from benchmarks.measure import print_table
 # The studies were developed on seeds below 1000.
 SEEDS = range(1000, 1040)
 STEPS = (1, 2, 8, 10, 30)
-# Name -> kind, hours and t/m³, each from the least to the most.
+# Name -> kind, hours and t/m³ (for a span, a share of the soil), each from the least to the most.
 FAULTS = {
     "offset, 2-8 h": ("offset", (2, 8), (0.008, 0.04)),
     "offset, 20-60 min": ("offset", (0.33, 1), (0.025, 0.05)),
     "drift": ("drift", (5, 10), (0.015, 0.04)),
     "frozen": ("frozen", (0.33, 2), (0, 0)),
     "dead": ("dead", (0.33, 3), (0, 0)),
+    "span": ("span", (2, 20), (0.15, 0.3)),
 }
+SPAN_STEPS = (0.1, 0.12, 0.15, 0.2, 0.3)
+SPAN_HEADINGS = ["step, %", "logs", "found", "wrong side", "worst error of its size, points"]
 THREE_FAULTS = [
     GaugeFault("drift", 3, 11, 0.03),
     GaugeFault("frozen", 13, 14),
@@ -102,6 +106,33 @@ def detection() -> None:
     print(f"\nFalse alarms in one healthy log of 100 days: {len(alarms)}")
 
 
+def span_steps(name: str, logs: list[tuple[Log, Facts]]) -> Iterator[list[object]]:
+    """Each log's span steps once, for good: up and down by turns, 4 to 20 hours into it."""
+    gauges = [read_gauge(log, facts) for log, facts in logs]
+    for size in SPAN_STEPS:
+        found, wrong_side, misses = 0, 0, []
+        for number, ((log, facts), gauge) in enumerate(zip(logs, gauges, strict=True)):
+            fault = GaugeFault(
+                "span", 4 + 16 * (number + 0.5) / len(logs), 99, size * (-1) ** number
+            )
+            readings = log.values(gauge.channel.name).copy()
+            fault.spoil(readings, log.time - log.time[0], gauge.water[0])
+            faults = find_faults(log.with_channel(gauge.channel, readings), facts)
+            spans = [each for each in faults if each.code == "span"]
+            if any(each.span_error * fault.size < 0 for each in spans):
+                wrong_side += 1
+            elif spans:
+                found += 1
+                misses.append(100 * abs(spans[0].span_error - fault.size))
+        yield [name, 100 * size, len(logs), found, wrong_side, max(misses, default=np.nan)]
+
+
+def span() -> None:
+    days = [views(day(seed, [])) for seed in SEEDS[:20]]
+    rows = (row for name in days[0] for row in span_steps(name, [each[name] for each in days]))
+    print_table(["channels", *SPAN_HEADINGS], rows)
+
+
 def errors(log: Log, truth: pd.DataFrame, **options: object) -> list[float]:
     """In %, over the logged time: the gauge's plain sum, then volume, swings and dredging hours."""
     logged = np.diff(log.time) < 1.5 * log.step
@@ -159,6 +190,9 @@ def trial_logs(folder: Path, scratch: Path) -> None:
     filled = study("production", fourth).headline["filled_m3"]
     passed = np.diff(true.volume)[out[:-1] & (np.diff(fourth.time) < 1.5 * fourth.step)].sum()
     print_table(["day 4 outages: filled, m³", "true, m³"], [[filled, passed]])
+    print_table(
+        ["vessel", *SPAN_HEADINGS], span_steps("a, day 3", [(logs["a, day 3"], Facts())] * 8)
+    )
     shown = ("kind", "from", "until", "shown_by", "misstated_m3")
     print_table(
         ["vessel", *shown],
@@ -171,7 +205,7 @@ def trial_logs(folder: Path, scratch: Path) -> None:
 
 
 def main() -> None:
-    parts = {"detection": detection, "production": production, "finish": finish}
+    parts = {"detection": detection, "span": span, "production": production, "finish": finish}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, metavar="DATA_DIR")
     parser.add_argument("--parts", nargs="*", choices=parts, default=list(parts))

@@ -107,8 +107,8 @@ def _as_drift(fault: Fault, onset: float, full: float, size: float, log_start: f
 def _edges(time: Floats, checks: Checks, run: slice, disagreement: Floats) -> tuple[float, float]:
     """A fault began between the last good check and the first bad one, and ended likewise."""
     sign, at = np.sign(checks.error[run.start]), np.r_[time[0], checks.time, time[-1]]
-    start = _step(time, sign * disagreement, *at[run.start : run.start + 2])
-    end = _step(time, -sign * disagreement, *at[run.stop : run.stop + 2])
+    start = step_time(time, sign * disagreement, *at[run.start : run.start + 2])
+    end = step_time(time, -sign * disagreement, *at[run.stop : run.stop + 2])
     # With no good check on one side, it reaches the log's edge unless the witnesses saw it change.
     if run.start == 0 and not _saw(time, disagreement, start, checks.error[0]):
         start = time[0]
@@ -129,7 +129,7 @@ def _saw(time: Floats, disagreement: Floats, when: float, jump: float) -> bool:
     return bool(seen > max(abs(jump) / 2, WITNESS_TOLERANCE))
 
 
-def _step(time: Floats, values: Floats, earliest: float, latest: float) -> float:
+def step_time(time: Floats, values: Floats, earliest: float, latest: float) -> float:
     """When `values` most likely stepped up; midway if there are none to tell."""
     near = slice(*np.searchsorted(time, [earliest - CONTEXT, latest + CONTEXT]))
     present = np.isfinite(values[near])

@@ -43,31 +43,38 @@ class Checks:
         return (self.start + self.end) / 2
 
 
-def clear_water_checks(log: Log, excess: Floats) -> Checks:
-    """`excess` is the gauge's reading above water's density, NaN wherever it is of no use."""
+def clear_water_checks(log: Log, excess: Floats, grain: float) -> Checks:
+    """`excess` is the gauge's reading above water's density, NaN wherever it is of no use.
+
+    A `grain` of rounding that is coarser than the noise hides it, and may shift every reading.
+    """
     clear = states.clear_water(log) | (~states.swing_logged(log) & _on_the_floor(log, excess))
-    spells = (np.flatnonzero(np.isfinite(excess[run])) + run.start for run in runs(clear))
-    groups = [
-        rows
-        for spell in spells
-        if len(spell) >= FEWEST_ROWS
+    spells = [
+        spell
+        for run in runs(clear)
+        if len(spell := np.flatnonzero(np.isfinite(excess[run])) + run.start) >= FEWEST_ROWS
         and np.ptp(log.time[spell]) + log.step >= SHORTEST_CHECK
-        and _like_water(log.time, excess, spell)
-        for rows in _pieces(log.time, spell)
     ]
+    watery = (spell for spell in spells if _like_water(log.time, excess, spell))
+    groups = [rows for spell in watery for rows in _pieces(log.time, spell)]
     if not groups:
         return Checks(*np.empty((4, 0)))
     # Soil that keeps caving in makes the reading restless, where water leaves only noise.
     scatter = np.array([_scatter(excess[rows]) for rows in groups])
     flicker = np.concatenate([np.diff(excess[rows]) for rows in groups])
     least = 0.001 if len(flicker) >= FEWEST_FOR_NOISE else USUAL_NOISE
-    noise = float(np.clip(max(np.median(scatter), spread(flicker) / 2**0.5), least, 0.012))
+    noise = max(np.median(scatter), spread(flicker) / 2**0.5, grain / 12**0.5)
+    noise = float(np.clip(noise, least, 0.012))
     calm = [rows for rows, each in zip(groups, scatter, strict=True) if each <= 2 * noise]
+    # A gauge may grow noisier, and then a check that looks calm only does so by luck.
+    lately = _noise_around(excess, spells, [rows[0] for rows in calm])
+    lately = np.where(lately > 2 * noise, lately, noise)
+    chance = 4 * lately / np.sqrt([len(rows) for rows in calm])
     return Checks(
         start=log.time[[rows[0] for rows in calm]],
         end=log.time[[rows[-1] for rows in calm]],
         error=np.array([_middle(excess[rows]) for rows in calm]),
-        tolerance=np.maximum(TOLERANCE, 4 * noise / np.sqrt([len(rows) for rows in calm])),
+        tolerance=np.maximum(TOLERANCE, chance + (grain / 2 if grain > noise else 0)),
     )
 
 
@@ -102,6 +109,13 @@ def witness_checks(time: Floats, density: Floats, witnesses: list[Witness]) -> C
     start = medians.index.to_numpy()
     tolerance = np.full(len(start), max(WITNESS_TOLERANCE, 5 * spread(error)))
     return Checks(start, start + seconds, np.where(believed, error, 0), tolerance)
+
+
+def _noise_around(excess: Floats, spells: list[Indices], rows: list[int]) -> Floats:
+    """From reading to reading, in the five spells nearest to each of these rows."""
+    noise = pd.Series([np.abs(np.diff(excess[spell])).mean() * np.pi**0.5 / 2 for spell in spells])
+    usual = noise.rolling(5, min_periods=1, center=True).median()
+    return np.asarray(np.interp(rows, [spell[0] for spell in spells], usual))
 
 
 def _pieces(time: Floats, rows: Indices) -> list[Indices]:

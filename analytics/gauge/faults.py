@@ -14,8 +14,9 @@ from analytics.gauge.checks import (
     witness_checks,
 )
 from analytics.gauge.fault import Fault
-from analytics.gauge.outages import find_dead, find_flat, find_repeats
+from analytics.gauge.outages import find_dead, find_erratic, find_flat, find_repeats
 from analytics.gauge.reading import Gauge, gauge_channel, read_gauge
+from analytics.gauge.span import span_faults
 from analytics.gauge.witness import Witness, consensus, hear_witnesses
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
@@ -48,7 +49,7 @@ def find_faults(log: Log, facts: Facts) -> list[Fault]:
 def check_gauge(log: Log, facts: Facts) -> GaugeCheck:
     gauge, time = read_gauge(log, facts), log.time
     outages, density, witnesses = _outages(log, gauge)
-    clear = clear_water_checks(log, density - gauge.water)
+    clear = clear_water_checks(log, density - gauge.water, gauge.grain)
     if "water_density" in gauge.facts.assumed:
         gauge, clear = _with_measured_water(gauge, clear)
     biases = clear_water_faults(time, clear, density - _seen(log, witnesses))
@@ -56,6 +57,9 @@ def check_gauge(log: Log, facts: Facts) -> GaugeCheck:
         witnesses = hear_witnesses(log, without_biases(log, density, biases))
         # A large error had misled the witnesses, which can now time it better.
         biases = clear_water_faults(time, clear, density - _seen(log, witnesses))
+    if spans := _spans(log, gauge, without_biases(log, density, biases), witnesses):
+        biases += spans
+        witnesses = hear_witnesses(log, without_biases(log, density, biases))
     witnessed = _seen(log, witnesses)
 
     # Beside a known fault, disagreement is only the doubt about when it began or ended.
@@ -92,13 +96,21 @@ def _outages(log: Log, gauge: Gauge) -> tuple[list[Fault], Floats, list[Witness]
 def _plain_outages(log: Log, gauge: Gauge, states: Indices, excluded: Mask) -> list[Fault]:
     """Those that show without a witness."""
     seconds = np.where(excluded | (states == State.STOPPED), 0, row_seconds(log))
-    missing = np.isnan(gauge.density) & ~excluded
+    erratic = log.within(find_erratic(log.time, gauge.logged))
+    missing = (np.isnan(gauge.density) | erratic) & ~excluded
     dead = find_dead(log, missing, seconds)
-    density = np.where(excluded, np.nan, gauge.density)
+    density = np.where(excluded | erratic, np.nan, gauge.density)
     # With no swing logged, it is only the gauge that says water is pumped: doubt grows slowly.
     dredging = seconds * np.where(states == State.DREDGING, 1, 0.1 * ~swing_logged(log))
     flow = despiked(readings(log, "flow_velocity" if log.with_role("flow_velocity") else "flow"))
     return dead + find_repeats(log.time, density, flow, dredging, float(np.median(gauge.water)))
+
+
+def _spans(log: Log, gauge: Gauge, density: Floats, witnesses: list[Witness]) -> list[Fault]:
+    """A concentration also steps, and rightly, when the crew sets another soil density."""
+    if gauge.channel.role != "mixture_density" and "soil_density" in gauge.facts.assumed:
+        return []
+    return span_faults(log, density, gauge.water, witnesses)
 
 
 def _with_measured_water(gauge: Gauge, clear: Checks) -> tuple[Gauge, Checks]:
@@ -123,7 +135,8 @@ def _seen(log: Log, witnesses: list[Witness]) -> Floats:
 
 def without_biases(log: Log, density: Floats, biases: list[Fault]) -> Floats:
     corrected = density.copy()
-    for fault in biases:
+    # A span scales what is left once the zero is right.
+    for fault in sorted(biases, key=lambda fault: fault.code == "span"):
         rows = log.within([fault])
-        corrected[rows] -= fault.error_at(log.time[rows])
+        corrected[rows] -= fault.error_of(corrected[rows], log.time[rows])
     return corrected

@@ -3,7 +3,7 @@
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.gauge.faults import Fault, GaugeCheck
+from analytics.gauge.faults import Fault, GaugeCheck, without_biases
 from analytics.logs.log import Log, Period
 from analytics.production.signals import bridged, row_seconds
 from analytics.production.states import pumping
@@ -24,14 +24,18 @@ def misstated_volumes(log: Log, check: GaugeCheck) -> list[float]:
         bridged(log, gauge.concentration(density))
         for density in (gauge.density, check.corrected, check.witnessed)
     )
+    offsets = [fault for fault in check.faults if fault.code in ("offset", "drift")]
+    zeroed = bridged(log, gauge.concentration(without_biases(log, gauge.density, offsets)))
     volumes = []
     for fault in check.faults:
         rows = log.within([fault])
         if fault.is_outage:
             truth = witnessed[rows] + _bias_around(log, fault, corrected - witnessed)
             excess = (shown[rows] if fault.code == "frozen" else 0) - truth
+        elif fault.code == "span":
+            excess = zeroed[rows] - corrected[rows]
         else:
-            excess = shown[rows] - corrected[rows]
+            excess = (shown[rows] - zeroed[rows]) * np.where(np.isnan(corrected[rows]), np.nan, 1)
         parts = excess * pumped[rows]
         told = np.isfinite(parts[pumped[rows] != 0])
         volumes.append(float(np.nansum(parts)) if told.any() or not len(told) else np.nan)

@@ -18,6 +18,8 @@ FEW_CHANGES = 10
 # A gauge that moves less than this share of what the witnesses see, for this long, is stuck.
 STUCK_SHARE, STUCK_SECONDS = 0.2, 480
 LEAST_MOVEMENT = 0.02  # t/m³
+# A gauge is erratic if most of so many readings in a row leap by more than this, in t/m³.
+ERRATIC_READINGS, LEAST_LEAP = 31, 0.1
 
 
 def find_dead(log: Log, missing: Mask, working: Floats) -> list[Fault]:
@@ -26,6 +28,22 @@ def find_dead(log: Log, missing: Mask, working: Floats) -> list[Fault]:
     return [
         _fault("dead", log.time, run, wait) for run in runs(missing) if working[run].sum() > wait
     ]
+
+
+def find_erratic(time: Floats, density: Floats) -> list[Fault]:
+    """A failing detector leaps from reading to reading as no mixture does."""
+    present = np.flatnonzero(np.isfinite(density))
+    leaps = np.abs(np.diff(density[present]))
+    if len(leaps) < 4 * ERRATIC_READINGS:
+        return []
+    wild = leaps > max(LEAST_LEAP, 4 * float(np.median(leaps)))
+    share = np.convolve(wild, np.ones(ERRATIC_READINGS), "same") / ERRATIC_READINGS
+    faults = []
+    for run in runs(share > 0.2):
+        if share[run].max() > 0.7:
+            rows = present[run][wild[run]]
+            faults.append(_fault("dead", time, slice(rows[0], rows[-1] + 1), FROZEN_SECONDS))
+    return faults
 
 
 def find_repeats(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,13 +16,22 @@ from analytics.logs.facts import Facts
 from analytics.logs.log import Channel, Log
 from analytics.physics import slurry
 from analytics.production.signals import bridged, despiked, held
-from analytics.production.states import LEAST_VELOCITY, STATE_ROLES, anything_logged, readings
-from analytics.series import interpolated
+from analytics.production.states import (
+    LEAST_VELOCITY,
+    STATE_ROLES,
+    anything_logged,
+    clear_water,
+    readings,
+)
+from analytics.series import interpolated, runs
 
 # What turns the gauge's reading into cubic metres.
 VOLUME_ROLES = ("flow", "water_density", "soil_density")
-# No pipe full of water reads less than this, in t/m³.
-LEAST_DENSITY = 0.9
+# No pipe full of water reads less than this, in t/m³, nor the next on an offset gauge.
+LEAST_DENSITY, LEAST_OFFSET_DENSITY = 0.9, 0.5
+# Readings of water lie within this of one another.
+NOISE = 0.03
+FEWEST_STEPS = 4
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,12 @@ class Gauge:
 
     def concentration(self, density: Floats) -> Floats:
         return slurry.concentration(density, self.water, self.soil)
+
+    @property
+    def grain(self) -> float:
+        """The step to which its readings are rounded; 0 if they are too few to tell."""
+        steps = np.diff(np.unique(self.logged[np.isfinite(self.logged)]))
+        return float(np.quantile(steps, 0.25)) if len(steps) >= FEWEST_STEPS else 0.0
 
 
 def field_log(log: Log, facts: Facts, ignore: Iterable[str]) -> Log:
@@ -88,15 +104,38 @@ def read_gauge(log: Log, facts: Facts) -> Gauge:
     known = resolve_facts(log, facts)
     water, soil = (_setting(log, known, name) for name in ("water_density", "soil_density"))
     flow = _flow(log, known.pipe_diameter)
-    reading = readings(log, channel.role)
+    reading = channel.to_standard(log.values(channel.name))
     if channel.role != "mixture_density":
         # The vessel worked these out with its own soil density, whatever is given here.
         own = resolve_facts(log, Facts())
         own_soil = soil if "soil_density" in own.assumed else _setting(log, own, "soil_density")
         whole = 100 if channel.role == "concentration" else np.where(flow > 0, flow, np.nan)
         reading = slurry.mixture_density(reading / whole, water, own_soil)
-    reading = np.where((reading < LEAST_DENSITY) | between_samples(log, channel), np.nan, reading)
+    # What no mixture weighs may yet be the reading of a gauge with a large offset.
+    low = (reading > LEAST_OFFSET_DENSITY) & (reading < LEAST_DENSITY)
+    told = (low | np.isfinite(readings(log, channel.role))) & ~between_samples(log, channel)
+    reading = np.where(told, reading, np.nan)
+    reading[reading < _least_reading(log, reading)] = np.nan
     return Gauge(channel, reading, despiked(reading), water, soil, flow, known)
+
+
+def _least_reading(log: Log, reading: Floats) -> Floats:
+    """For each row. It is lower while an offset takes clear water to LEAST_DENSITY or below.
+
+    Such a gauge still rises with the soil between two spells of water, which a dead one does not.
+    """
+    least = np.full(len(log), LEAST_DENSITY)
+    if not (reading < LEAST_DENSITY).any():
+        return least
+    spells = [run for run in runs(clear_water(log)) if np.isfinite(reading[run]).any()]
+    levels = [float(np.nanmedian(reading[spell])) for spell in spells]
+    edges = [0, *(spell.stop for spell in spells), len(log)]
+    for at, pair in enumerate(pairwise(levels)):
+        between = reading[spells[at].start : spells[at + 1].stop]
+        if max(pair) < LEAST_DENSITY + NOISE and np.nanquantile(between, 0.7) > max(pair) + NOISE:
+            rows = slice(edges[at], edges[at + 3])
+            least[rows] = np.minimum(least[rows], min(pair) - NOISE)
+    return least
 
 
 def _setting(log: Log, known: ResolvedFacts, name: str) -> Floats:

@@ -15,7 +15,7 @@ class Source(IntEnum):
     """Where a row's production comes from."""
 
     MEASURED = 0
-    CORRECTED = 1  # for the gauge's offset or drift, a spike or a dropout
+    CORRECTED = 1  # for the gauge's offset, drift or span, a spike or a dropout
     FILLED = 2  # by a sensor
     UNMETERED = 3
     EXCLUDED = 4  # by the engineer

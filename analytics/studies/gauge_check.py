@@ -12,6 +12,7 @@ from analytics.gauge.checks import TOLERANCE
 from analytics.gauge.faults import Fault, GaugeCheck, check_gauge
 from analytics.gauge.misstated import misstated_volumes
 from analytics.gauge.reading import VOLUME_ROLES, field_log, field_sources
+from analytics.gauge.span import span_caveats
 from analytics.gauge.witness import witness_sources
 from analytics.logs.facts import Facts
 from analytics.logs.log import Log
@@ -86,6 +87,7 @@ def _report(log: Log, check: GaugeCheck, calendar: Calendar) -> Result:
     result.findings = [
         _verdict(log, check, volumes),
         *(_told(fault, volume, calendar) for fault, volume in faults[:MOST_FAULTS_TOLD]),
+        *span_caveats(check.faults),
         *_grounds(check, witnesses),
     ]
     faulty_hours = log.within(check.faults).sum() * log.step / 3600
@@ -140,7 +142,12 @@ def _verdict(log: Log, check: GaugeCheck, volumes: list[float]) -> str:
 
 def _told(fault: Fault, volume: float, calendar: Calendar) -> str:
     size = f"{abs(fault.size):.3f} t/m³ too {'high' if fault.size > 0 else 'low'}"
-    what = {"offset": f"read {size}", "drift": f"drifted to {size}"}.get(fault.code)
+    soil = f"{abs(fault.span_error):.0%} too {'much' if fault.span_error > 0 else 'little'}"
+    what = {
+        "offset": f"read {size}",
+        "drift": f"drifted to {size}",
+        "span": f"read {soil} of the soil",
+    }.get(fault.code)
     when = f"From {calendar.name(fault.start)} to {calendar.name(fault.end)}"
     cost = f", and {_misstated(volume)}" if math.isfinite(volume) else ""
     return f"{when} it {what or f'was {fault.code}'}{cost}."
@@ -174,6 +181,7 @@ def _row(calendar: Calendar, fault: Fault, volume: float) -> dict[str, object]:
         **dict(zip(("from", "until", "shown_by"), calendar.names(times), strict=True)),
         "hours": (fault.end - fault.start) / 3600,
         "size": fault.size,
+        "span_percent": 100 * fault.span_error if fault.code == "span" else None,
         "misstated_m3": volume,
         "evidence": fault.evidence,
     }

@@ -48,15 +48,15 @@ class GaugeFault:
     """Times are hours from the log's start.
 
     `size` is in t/m³: the offset, what the drift has reached by its end, or what the dead
-    gauge reads (NaN for nothing).
+    gauge reads (NaN for nothing). For a span it is the share of the soil that is read too much.
     """
 
-    kind: Literal["offset", "drift", "frozen", "dead"]
+    kind: Literal["offset", "drift", "span", "frozen", "dead"]
     start: float
     end: float
     size: float = 0.0
 
-    def spoil(self, readings: Floats, time: Floats) -> None:
+    def spoil(self, readings: Floats, time: Floats, water: float) -> None:
         rows = np.flatnonzero((time >= self.start * 3600) & (time < self.end * 3600))
         match self.kind:
             case "offset":
@@ -64,6 +64,8 @@ class GaugeFault:
             case "drift":
                 growth = (time[rows] / 3600 - self.start) / (self.end - self.start)
                 readings[rows] += self.size * growth
+            case "span":
+                readings[rows] += self.size * (readings[rows] - water)
             case "frozen":
                 readings[rows] = readings[rows[:1]]
             case "dead":
@@ -82,7 +84,7 @@ def read_instruments(
     for role, (title, unit, noise, decimals) in instruments.items():
         readings = _imperfect(random, true[role], noise)
         for fault in faults if role == "mixture_density" else ():
-            fault.spoil(readings, time)
+            fault.spoil(readings, time, vessel.water_density)
         scale = 1.0
         if unit == "kPa" and vessel.logs_in_bar:
             unit, scale, decimals = "bar", -100.0 if role == "vacuum" else 100.0, decimals + 2

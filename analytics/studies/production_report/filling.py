@@ -9,6 +9,7 @@ from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.gauge.faults import GaugeCheck
 from analytics.gauge.reading import read_gauge
+from analytics.gauge.span import span_caveats
 from analytics.logs.channels.derive import derive
 from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.facts import Facts
@@ -37,9 +38,13 @@ def with_gauge_to_fill(log: Log, facts: Facts, model: bytes | None) -> Log:
 
 
 def fill_outages(log: Log, facts: Facts, check: GaugeCheck, model: bytes | None) -> Filling:
-    """By the given sensor if it can, else by one fitted to the rest of this log."""
+    """By the given sensor if it can, else by one fitted to the rest of this log.
+
+    The notes also tell what a corrected span rests on.
+    """
+    notes = span_caveats(check.faults)
     if not any(fault.is_outage for fault in check.faults):
-        return Filling()
+        return Filling(notes=notes)
     # Most logs have no outage, and need not wait for these modules to load.
     from analytics.sensor.correction import with_errors_taken_off
     from analytics.sensor.filling import fill
@@ -60,7 +65,6 @@ def fill_outages(log: Log, facts: Facts, check: GaugeCheck, model: bytes | None)
         inputs = [found.name for channel in sensor.inputs if (found := log.find(channel.name))]
         return Filling(density, [*notes, _note(sensor, name, filled.doubt)], inputs, filled.doubt)
 
-    notes: list[str] = []
     if model is not None:
         given = load_sensor(model)
         try:

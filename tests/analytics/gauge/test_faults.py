@@ -167,9 +167,34 @@ def test_a_gauge_that_is_logged_less_often_is_dead_only_when_it_misses_its_turns
 
 
 @pytest.mark.parametrize("few_channels", [False, True])
-@pytest.mark.parametrize(("start", "end", "size"), [(5, 9, 0.12), (5, 17, 0.3), (0, 24, 0.15)])
+@pytest.mark.parametrize(
+    ("start", "end", "size"),
+    [(5, 9, 0.12), (5, 17, 0.3), (0, 24, 0.15), (5, 12, -0.17), (5, 12, -0.3)],
+)
 def test_an_offset_as_large_as_the_soil_itself_is_measured_in_full(start, end, size, few_channels):
     run = day(3, GaugeFault("offset", start, end, size))
     (found,) = find_faults(run.dqm_log if few_channels else run.log, run.facts)
     assert found.size == pytest.approx(size, abs=0.003)
     assert hours(run.log, found.start, found.end) == pytest.approx([start, end], abs=0.1)
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [lambda random: random.normal(0.85, 0.004, 1350), lambda random: random.uniform(0.9, 2, 1350)],
+    ids=["low", "erratic"],
+)
+def test_a_gauge_whose_readings_ignore_the_soil_is_dead_and_not_offset(junk):
+    def fail(density):
+        density[2250:3600] = junk(np.random.default_rng(0))
+        return density
+
+    log = changed(day(1).log, "mixture_density", fail)
+    (found,) = find_faults(log, Facts())
+    assert found.code == "dead"
+    assert hours(log, found.start, found.end) == pytest.approx([5, 8], abs=0.07)
+
+
+def test_a_gauge_that_grows_noisy_is_not_offset():
+    log = day(103, step=10).log
+    noise = np.random.default_rng(0).normal(0, 0.02, len(log)) * (np.arange(len(log)) > 11 * 360)
+    assert find_faults(changed(log, "mixture_density", lambda x: x + noise), Facts()) == []

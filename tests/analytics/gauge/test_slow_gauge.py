@@ -85,3 +85,19 @@ def test_a_coarse_gauge_keeps_the_readings_that_it_repeats(step, grain):
     log = changed(log, "mixture_density", lambda density: (density / grain).round() * grain)
     kept = np.isfinite(read_gauge(log, Facts()).logged)
     assert kept[log.values("mixture_density") > 0.95].all()
+
+
+@pytest.mark.parametrize(
+    ("seed", "step", "seconds", "grain"),
+    [(100, 10, 60, 0.01), (101, 4, 120, 0.02), (102, 8, 8, 0.02)],
+)
+def test_rounding_is_no_offset_but_does_not_hide_one(seed, step, seconds, grain):
+    def faults(*given):
+        log = sampled(day(seed, *given, step=step).log, seconds)
+        return find_faults(
+            changed(log, "mixture_density", lambda x: (x / grain).round() * grain), Facts()
+        )
+
+    assert faults() == []
+    (found,) = faults(GaugeFault("offset", 5, 11, 2 * grain))
+    assert found.size == pytest.approx(2 * grain, abs=0.6 * grain)
