@@ -3,22 +3,30 @@
 As published it keeps the channels that correlate positively, without delay. That loses a vacuum
 logged as negative, so otherwise it ranks by strength at the best delay. Slow signals correlate by
 chance, so a correlation must also be steady: it must recur, with one sign, from block to block.
+
+If the channels found so leave much unexplained, it also looks for laws that correlation misses:
+a difference of channels that move together, and a square or product of signed ones.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from analytics.arrays import Floats, Mask
 from analytics.logs.channels.roles import PUMPS
 from analytics.logs.log import Channel
+from analytics.models.windows import centre_and_spread
 from analytics.selection.delays import Delays, best_delays, correlations
+from analytics.selection.lasso import standardised
 from analytics.selection.pca import Pca
 
 LEAST_REPRESENTED = 0.5
 BLOCKS = 16
 FEWEST_BLOCK_ROWS = 8
+# As a share of the target's variance.
+MUCH_UNEXPLAINED = 0.25
 # The channels of the suction law and of each pump's. A steady one may not correlate at all.
 LAWS = (
     {"vacuum", "flow_velocity", "flow", "cutter_depth"},
@@ -66,6 +74,11 @@ def pca_correlation(
         ]
     else:
         wanted, reasons = _steady_choice(delays.delayed, target[np.isfinite(target)], by_law)
+        kept = delays.delayed[:, wanted]
+        hidden = _hidden_laws(inputs, undelayed.delayed, kept, target, segments, longest_delay)
+        for reason, found in hidden.items():
+            for column in np.flatnonzero(found & ~wanted):
+                wanted[column], reasons[column] = True, reason
     for column in np.flatnonzero(wanted & ~represented & ~by_law):
         wanted[column] = False
         reasons[column] = "Lies mostly outside the principal components that were kept."
@@ -83,10 +96,10 @@ def pca_correlation(
 
 
 def _steady_choice(delayed: Floats, target: Floats, by_law: Mask) -> tuple[Mask, list[str]]:
-    direct = _steady(delayed, target, np.zeros_like(by_law))
+    direct = _steady(correlations, delayed, target)
     kept = direct | by_law
     # A channel may say nothing alone, yet explain what the others leave.
-    indirect = _steady(delayed, target, kept) & ~kept
+    indirect = _steady(partial(_given, kept), delayed, target) & ~kept
     reasons = np.select(
         [direct, by_law, indirect],
         [
@@ -99,26 +112,68 @@ def _steady_choice(delayed: Floats, target: Floats, by_law: Mask) -> tuple[Mask,
     return kept | indirect, reasons.tolist()
 
 
-def _steady(table: Floats, target: Floats, given: Mask) -> Mask:
-    """Student's t of each column's correlations over the blocks, against the best of chance."""
+def _hidden_laws(
+    inputs: Floats,
+    standard: Floats,
+    kept: Floats,
+    target: Floats,
+    segments: Sequence[slice],
+    longest_delay: int,
+) -> dict[str, Mask]:
+    """The columns that matter without correlating, by reason. `standard` and `kept` have only the
+    rows where the target is known."""
+    known = np.flatnonzero(np.isfinite(target))
+    left = _left_by(kept, target[known])
+    if left.var() <= MUCH_UNEXPLAINED * target[known].var():
+        return {}
+    misses = np.full(len(target), np.nan)
+    misses[known] = np.abs(left)
+    distances = np.abs(inputs - centre_and_spread(inputs, known)[0])
+    sizes = best_delays(distances, misses, segments, longest_delay).delayed
+    together = _steady(_given_the_rest, standard, target[known])
+    by_size = _steady(correlations, sizes, misses[known], tries=longest_delay + 1)
+    return {
+        "Explains the target together with other channels.": together,
+        "Its size tells what a straight line leaves.": by_size,
+    }
+
+
+def _steady(
+    correlate: Callable[[Floats, Floats], Floats], table: Floats, target: Floats, tries: int = 1
+) -> Mask:
+    """Student's t of each column's correlations over the blocks, against the best of chance.
+
+    Each column may itself be the best of so many `tries`.
+    """
     count = max(2, min(BLOCKS, len(target) // FEWEST_BLOCK_ROWS))
     blocks = zip(np.array_split(table, count), np.array_split(target, count), strict=True)
-    found = np.array([_partial(columns, series, given) for columns, series in blocks])
-    chance = np.sqrt(2 * np.log(20 * table.shape[1]))
+    found = np.array([correlate(columns, series) for columns, series in blocks])
+    chance = np.sqrt(2 * np.log(20 * table.shape[1] * tries))
     # Student's tails are longer than the normal curve's.
     chance *= 1 + chance**2 / (4 * (count - 1))
     error = found.std(axis=0, ddof=1) / np.sqrt(count)
     return np.asarray(np.abs(found.mean(axis=0)) > chance * error)
 
 
-def _partial(table: Floats, target: Floats, given: Mask) -> Floats:
+def _given(given: Mask, table: Floats, target: Floats) -> Floats:
     """Correlations once the `given` columns are fitted out of this block.
 
     One fit for all blocks would carry a slow channel's chance slope into each, and look steady.
     """
     if not given.any():
         return correlations(table, target)
-    both = np.column_stack([table, target])
-    basis = np.column_stack([np.ones(len(target)), table[:, given]])
-    left = both - basis @ np.linalg.lstsq(basis.T @ basis, basis.T @ both, rcond=1e-10)[0]
+    left = _left_by(table[:, given], np.column_stack([table, target]))
     return correlations(left[:, :-1], left[:, -1])
+
+
+def _given_the_rest(table: Floats, target: Floats) -> Floats:
+    """Each column's correlation once all the others are fitted out of this block."""
+    both = standardised(np.column_stack([table, target]))
+    precision = np.linalg.inv(both.T @ both / len(both) + 1e-6 * np.eye(both.shape[1]))
+    return np.asarray(-precision[-1, :-1] / np.sqrt(precision.diagonal()[:-1] * precision[-1, -1]))
+
+
+def _left_by(columns: Floats, values: Floats) -> Floats:
+    basis = np.column_stack([np.ones(len(values)), columns])
+    slopes = np.linalg.lstsq(basis.T @ basis, basis.T @ values, rcond=1e-10)[0]
+    return np.asarray(values - basis @ slopes)

@@ -68,3 +68,20 @@ def test_a_running_pumps_channels_are_kept_first_but_not_an_idle_ones():
     columns = dict(zip(["a", "b", *roles], NOISE.T, strict=False))
     chosen = choose(columns, 2 * NOISE[:, 0] + NOISE[:, 1], roles, limit=3)
     assert set(chosen) == {"a", "pump1_speed", "pump1_pressure"}
+
+
+@pytest.mark.parametrize("delay", [0, 6])
+@pytest.mark.parametrize("law", [np.multiply, np.hypot, lambda a, b: a**2 + b])
+def test_signed_channels_are_kept_whose_law_correlates_with_neither(law, delay):
+    columns = dict(zip("abcdef", NOISE.T, strict=False))
+    target = np.roll(law(NOISE[:, 0], NOISE[:, 1]), delay)
+    chosen = choose(columns, target, longest_delay=delay)
+    # The best of several delays lets an idle channel in now and then.
+    assert {"a", "b"} <= set(chosen)
+    assert len(chosen) <= 3
+
+
+def test_two_channels_are_kept_whose_small_difference_is_the_target():
+    inlet, outlet = NOISE[:, 0] + 0.01 * NOISE[:, 1], NOISE[:, 0] + 0.01 * NOISE[:, 2]
+    columns = {"inlet": inlet, "outlet": outlet, "other": NOISE[:, 3]}
+    assert set(choose(columns, outlet - inlet + 0.002 * NOISE[:, 4])) == {"inlet", "outlet"}
