@@ -14,6 +14,7 @@ from analytics.logs.log import Log
 from analytics.selection.mechanism import Screening, screen
 from analytics.sensor.features import MOST_INPUTS
 from analytics.sensor.laws import named_laws
+from analytics.sensor.speeds import likely_speeds
 
 # So few are all kept: the ridge's penalty deals with the useless ones.
 FEW = 12
@@ -49,7 +50,7 @@ def choose_inputs(
     # Unnamed pumps on one throttle pass for repeats, but each law needs its own pump's speed.
     offered = [*screening.candidates, *screening.twins]
     chosen = _around_laws(log, offered, evidence) or _without_laws(
-        recent, offered, evidence, wanted
+        recent, offered, evidence, measured(recent, target)
     )
     reasons = {
         name: "Others follow the target more closely."
@@ -78,7 +79,7 @@ def _around_laws(log: Log, offered: Sequence[str], evidence: Mapping[str, float]
 
 
 def _without_laws(
-    log: Log, offered: Sequence[str], evidence: Mapping[str, float], target_moves: list[Floats]
+    log: Log, offered: Sequence[str], evidence: Mapping[str, float], target: Floats
 ) -> set[str]:
     if len(evidence) <= FEW:
         return set(offered[:MOST_CHOSEN])
@@ -88,9 +89,10 @@ def _without_laws(
         or sorted(evidence, key=lambda n: -evidence[n])[:FEW]
     )
     # A pump's speed says little of the target, but explains much of what its power says.
-    leaders = [_unexplained(_moves(measured(log, n)), target_moves) for n in telling[:LEADERS]]
+    leaders = [_unexplained(_moves(measured(log, n)), _moves(target)) for n in telling[:LEADERS]]
     companions = {n: _evidence(measured(log, n), leaders) for n in offered if n not in chosen}
-    return chosen | set(_telling(companions)[:MOST_COMPANIONS])
+    speeds = likely_speeds(log, telling[:LEADERS], list(companions), target)
+    return chosen | set(list(dict.fromkeys(speeds + _telling(companions)))[:MOST_COMPANIONS])
 
 
 def _telling(evidence: Mapping[str, float]) -> list[str]:

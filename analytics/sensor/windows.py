@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from analytics.arrays import Floats, Indices, Mask
+from analytics.arrays import Array, Floats, Indices, Mask
 
 
-def previous(values: Floats) -> Floats:
+def previous(values: Array) -> Array:
     """Each row's predecessor. The first row is its own."""
     return np.concatenate([values[:1], values[:-1]])
 

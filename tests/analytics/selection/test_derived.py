@@ -85,6 +85,16 @@ def test_a_product_as_target_loses_its_gauge_and_keeps_its_flow():
     assert not {"Flow (m3/h)", "second gauge", "power"} & set(found)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_product_with_noise_and_a_small_bias_of_its_own_is_found(seed):
+    rng = np.random.default_rng(seed)
+    gauge = 25 + 6 * wander(rng) + rng.normal(0, 0.4, ROWS)
+    velocity = 5 + 0.1 * wander(rng)
+    product = 0.988 * gauge * velocity * 22.9 * rng.normal(1, 0.015, ROWS)
+    log = log_of({"y": gauge, "a": velocity, "b": (2290 * velocity).round(), "c": product})
+    assert set(derived_channels(log, "y")) == {"c"}
+
+
 def test_copies_are_found_though_the_target_was_mostly_dead_or_frozen():
     log, _ = plant(1)
     values = log.values("y").copy()
