@@ -26,6 +26,8 @@ UNFAMILIAR = 0.25
 MOST_DISCORD = 0.12
 # In standard deviations of the target. Less than this in a stopped line is only noise.
 LEAST_IN_PIPE = 0.3
+# Likewise. With no flow meter, a line that has grown since training passes for soil.
+LINE_CHANGE = 0.1
 
 # Runs a model on the rows of a table.
 Runner = Callable[[Trained, Floats], Floats]
@@ -163,10 +165,10 @@ class Panel:
     def _handicap(self, reserve: Indices, rise: Floats, absent: Mask) -> Floats:
         errors, features = self.arrays["errors"], self.spec.features
         added: Floats = np.maximum(errors[reserve] ** 2 - errors[:1] ** 2, 0.0)
-        if features.carried and features.velocity is not None:
+        if features.velocity is not None:
             flow = features.habits[features.velocity]
-            by_guessed_flow = rise * (flow.high - flow.low) / flow.usual / 6
-            added = added + np.where(absent[:, features.velocity], by_guessed_flow**2, 0.0)
+            guessed = rise * (flow.high - flow.low) / flow.usual / 6 * features.carried
+            added = added + np.where(absent[:, features.velocity], guessed**2 + LINE_CHANGE**2, 0.0)
         return np.sqrt(added)
 
     def _novelty(self, signals: Signals, absent: Mask, rows: Indices) -> Floats:

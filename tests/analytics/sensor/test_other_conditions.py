@@ -87,3 +87,12 @@ def test_a_gauge_that_is_held_between_samples_is_learnt_from_its_samples(study, 
     error = load_sensor(output.model).estimate(log).estimate - dredger.truth["concentration"]
     assert output.result.headline["mae"] < 1
     assert error.abs().mean() < 1
+
+
+def test_without_its_flow_meter_the_interval_allows_for_another_line(study):
+    log = simulate(48, 101, step=6).log
+    training, later = log.rows(slice(len(log) // 2)), log.rows(slice(len(log) // 2, None))
+    blind = later.without(c.name for c in later.channels if c.role in ("flow", "flow_velocity"))
+    wanted = measured(later, "concentration")
+    covered = load_sensor(study(training).model).estimate(blind).cover(wanted)
+    assert covered[np.isfinite(wanted)].mean() > 0.87
