@@ -141,6 +141,9 @@ def neuralforecast(rows: Rows, seed: int) -> list[tuple[float, float]]:
         windows_batch_size=BATCH,
         max_steps=PEER_EPOCHS * (rows.cut // BATCH),
         learning_rate=RATE,
+        # A constant rate, as by default, but its own way to that is a step that torch refuses.
+        lr_scheduler=torch.optim.lr_scheduler.ConstantLR,
+        lr_scheduler_kwargs={"factor": 1.0},
         scaler_type="identity",
         random_seed=seed,
         **trainer_options(rows, "hist_encoder", "mlp_decoder", curve),

@@ -110,7 +110,7 @@ def save_rows(log: Log, target: str, path: Path) -> None:
 
 
 def rival(python: str, name: str, rows: Path, *seeds: int) -> list[list[list[float]]]:
-    return json.loads(measure(python, RIVALS, name, rows, *seeds).output.splitlines()[-1])
+    return list(json.loads(measure(python, RIVALS, name, rows, *seeds).output.splitlines()[-1]))
 
 
 def our_curve(log: Log, rows: Path, seed: int) -> list[list[float]]:
