@@ -75,6 +75,16 @@ def check_gauge(log: Log, facts: Facts) -> GaugeCheck:
     )
 
 
+def without_presumptions(log: Log, check: GaugeCheck) -> GaugeCheck:
+    """For billing: no reading is altered on a guess at which side of a change is right."""
+    faults = [fault for fault in check.faults if not fault.presumed]
+    if faults == check.faults:
+        return check
+    sound = np.where(np.isnan(check.corrected), np.nan, check.gauge.density)
+    biases = [fault for fault in faults if not fault.is_outage]
+    return replace(check, faults=faults, corrected=without_biases(log, sound, biases))
+
+
 def _outages(log: Log, gauge: Gauge) -> tuple[list[Fault], Floats, list[Witness]]:
     """The outages, the readings that are left, and the witnesses as fitted to those."""
     excluded = log.within(log.excluded)

@@ -41,22 +41,23 @@ def span_faults(log: Log, density: Floats, water: Floats, witnesses: list[Witnes
                     errors=((start, np.nanmean(excess[first:][:length]) * error / (1 + error)),),
                     span_error=error,
                     water=float(np.median(water[first:][:length])),
-                    presumed=presumed,
+                    # A span that comes and goes is plainly the wrong one.
+                    presumed=presumed and bool(first == 0 or first + length == len(log)),
                 )
             )
     return faults
 
 
 def span_caveats(faults: list[Fault]) -> list[str]:
-    """What whoever bills by a corrected span must know."""
+    """What whoever bills by a gauge whose span changed must know."""
     spans = [fault for fault in faults if fault.code == "span"]
     if not spans:
         return []
     side = (
-        "The log cannot tell which side of the change is right. The first span that lasted is "
-        "taken to be; if it was the wrong one, the whole volume is out by the size of the change"
-        if spans[0].presumed
-        else "The pumps' power shows which side of the change is right"
+        "The log cannot tell which side of the change is right, so production meters both as "
+        f"logged, and one of them is out by about {max(doubts):.0%}"
+        if (doubts := [abs(fault.span_error) for fault in spans if fault.presumed])
+        else "The pumps' power, or its return to what it was, shows which span is right"
     )
     return [
         f"The gauge's span changed against the other instruments. {side}. "

@@ -30,7 +30,7 @@ TERMS = {
     "AR": "Autoregression: a forecast from a weighted sum of the last readings.",
     "ESN": "An echo state network, or reservoir. The corr-ESN gives spikes little weight.",
     "metered": "Worked out from the flow and the density in the pipeline, as soil in situ.",
-    "corrected": "Metered after taking out the gauge's offset or drift, a spike or a dropout.",
+    "corrected": "Metered after taking out a gauge's known error, a spike or a dropout.",
     "sensor estimate": "Metered with a density told from the other instruments, "
     "while the gauge was dead or frozen.",
     "spud change": "The pause in which the spud carriage is drawn back for the next steps.",

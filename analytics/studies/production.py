@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.errors import InputError
-from analytics.gauge.faults import check_gauge
+from analytics.gauge.faults import check_gauge, without_presumptions
 from analytics.gauge.metering import meter, meter_without_gauge
 from analytics.gauge.reading import (
     VOLUME_ROLES,
@@ -15,6 +15,7 @@ from analytics.gauge.reading import (
     gauge_channel,
     require_clock,
 )
+from analytics.gauge.span import span_caveats
 from analytics.gauge.witness import witness_sources
 from analytics.logs.channels.facts import resolve_facts
 from analytics.logs.channels.roles import GAUGE_ROLES
@@ -62,12 +63,13 @@ class Meter(Fit):
         if gauge_channel(log) is None:
             values = {"notes": [], "inputs": [], "faults": 0, "doubt": None}
             return _outcome(meter_without_gauge(log), values)
-        check = check_gauge(log, self.facts)
+        found = check_gauge(log, self.facts)
+        check = without_presumptions(log, found)
         progress(0.4, METER)
         filling = fill_outages(log, self.facts, check, data.model)
         progress(0.8, METER)
         values = {
-            "notes": [*filling.notes, check.gauge.facts.sentence()],
+            "notes": [*span_caveats(found.faults), *filling.notes, check.gauge.facts.sentence()],
             "inputs": [*witness_sources(log, check.witnesses), *filling.inputs],
             "faults": len(check.faults) if has_gauge else 0,
             "doubt": filling.doubt,

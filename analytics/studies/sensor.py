@@ -57,7 +57,7 @@ class SensorOptions(StudyOptions):
     keep_faults: bool = Field(
         False,
         title="Learn from gauge faults",
-        description="Train on periods in which the gauge seems offset, drifting, frozen or dead.",
+        description="Train on periods in which the gauge check finds a fault.",
     )
     protocol: Literal["deployable"] = Field(
         "deployable", title="Protocol", description="A sensor is always deployable."

@@ -9,7 +9,6 @@ from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.gauge.faults import GaugeCheck
 from analytics.gauge.reading import read_gauge
-from analytics.gauge.span import span_caveats
 from analytics.logs.channels.derive import derive
 from analytics.logs.channels.roles import GAUGE_ROLES
 from analytics.logs.facts import Facts
@@ -38,13 +37,9 @@ def with_gauge_to_fill(log: Log, facts: Facts, model: bytes | None) -> Log:
 
 
 def fill_outages(log: Log, facts: Facts, check: GaugeCheck, model: bytes | None) -> Filling:
-    """By the given sensor if it can, else by one fitted to the rest of this log.
-
-    The notes also tell what a corrected span rests on.
-    """
-    notes = span_caveats(check.faults)
+    """By the given sensor if it can, else by one fitted to the rest of this log."""
     if not any(fault.is_outage for fault in check.faults):
-        return Filling(notes=notes)
+        return Filling()
     # Most logs have no outage, and need not wait for these modules to load.
     from analytics.sensor.correction import with_errors_taken_off
     from analytics.sensor.filling import fill
@@ -52,6 +47,7 @@ def fill_outages(log: Log, facts: Facts, check: GaugeCheck, model: bytes | None)
     from analytics.sensor.saved import load_sensor
 
     log, outages = with_errors_taken_off(log, facts, check.faults)
+    notes: list[str] = []
 
     def filling(sensor: Sensor, name: str) -> Filling:
         if sensor.target.role not in GAUGE_ROLES:

@@ -42,8 +42,8 @@ def add_faults(result: Result, trial: Trial, log: Log, corrected: bool) -> None:
         fate = "Those readings were kept out of training and of the verdict"
         if corrected:
             fate = (
-                "That left too little to learn from, so its offset or drift was measured on clear "
-                "water and taken off before training"
+                "That left too little to learn from, so its error was measured and taken off "
+                "before training"
             )
         result.findings.append(
             f"The gauge was faulty ({kinds}) for {length}. {fate}; the gauge check tells more."
