@@ -35,8 +35,8 @@ def combine(logs: Sequence[LoggedHours]) -> pd.DataFrame:
     if not tables:
         return pd.DataFrame(columns=COLUMNS).astype(dict.fromkeys(ADDITIVE, float))
     rows = pd.concat(tables, ignore_index=True)
-    # Only the instant tells apart the two hours that a clock change gives one name.
-    rows["key"] = rows["instant"] if (rows["start"].str.len() > 19).all() else rows["period"]
+    # Beside a log without a zone, hours can be matched only by name.
+    rows["key"] = rows["instant"] if (rows["start"].str.len() > 19).all() else rows["name"]
     shared = rows[rows.duplicated("key", keep=False)].round({"metered_h": 1})
     ranked = shared.sort_values(
         ["metered_h", "filled_m3", "logged_h"], ascending=[False, True, False]
@@ -92,6 +92,8 @@ def _table(log: LoggedHours) -> pd.DataFrame:
         filled_margin_m3=np.nan if log.margin is None else log.margin * filled / filled.sum(),
         filled_without_margin_m3=table["filled_m3"] * (log.margin is None),
         instant=starts,
+        # A clock change gives two hours one period.
+        name=table["period"] + table.groupby("period").cumcount().astype(str),
         begins=(log.first - starts).clip(0, 3600),
         ends=(log.last - starts).clip(0, 3600),
     )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -16,7 +16,6 @@ from portal.studies.models import Run
 
 # Raise it when a logbook's content changes, and every stored one is made anew.
 LOGBOOK_FORMAT = 3
-SECOND_PASS = " again"
 
 
 def logbooks_of(assignments: Sequence[Assignment]) -> list[Logbook]:
@@ -66,7 +65,7 @@ def _logbook(assignment: int, made_from: str, runs: list[Run]) -> Logbook:
     hours = combine(
         [
             LoggedHours(
-                _told_apart(result.tables["hours"]),
+                result.tables["hours"],
                 run.version.start,
                 run.version.end + run.version.step,
                 result.headline.get("filled_margin_m3"),
@@ -74,7 +73,6 @@ def _logbook(assignment: int, made_from: str, runs: list[Run]) -> Logbook:
             for run, result in production.items()
         ]
     )
-    hours["period"] = hours["period"].astype("str").str.removesuffix(SECOND_PASS)
     # Overlapping logs show the same fault twice.
     faults = {
         (row["until"], row["kind"]): row for run in checks for row in run.result().tables["faults"]
@@ -90,14 +88,6 @@ def _logbook(assignment: int, made_from: str, runs: list[Run]) -> Logbook:
         gauge_run=checks[-1].pk if checks else None,
         simulated=any(run.simulated for run in runs),
     )
-
-
-def _told_apart(hours: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Beside a log without a zone, hours are matched by name, and autumn has one name twice."""
-    return hours[:1] + [
-        hour | {"period": hour["period"] + SECOND_PASS * (hour["period"] == before["period"])}
-        for before, hour in pairwise(hours)
-    ]
 
 
 def _columns(table: pd.DataFrame) -> dict[Any, list[Any]]:

@@ -20,7 +20,6 @@ from analytics.results.words import counted, number
 from analytics.studies.production_report.hours import add_uses
 from analytics.studies.production_report.volumes import KINDS, VOLUME_COLUMNS, made_up_of
 from portal.dashboards.automatic import PRODUCTION, automatic_runs, clock_times
-from portal.dashboards.logbooks import SECOND_PASS
 from portal.dashboards.models import DelayNote, Logbook
 from portal.jobs.models import ACTIVE
 from portal.reports.drafting import source_of_run
@@ -159,7 +158,7 @@ def _vessel_result(book: Logbook, hours: pd.DataFrame, total: Totals, days: Days
     if days.single:
         on_day = hours[hours["period"].str.startswith(str(days.first))]
         names = on_day["period"].str[-5:]
-        names = names.mask(names.duplicated(), names + SECOND_PASS)
+        names = names.mask(names.duplicated(), names + " again")
         _add_chart(result, on_day.assign(period=names), "hour")
         per, rows = "shift", _shifts(book, hours, days.first)
     else:
