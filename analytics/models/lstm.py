@@ -22,6 +22,7 @@ from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
+from threadpoolctl import threadpool_limits
 
 from analytics.arrays import Floats, Indices
 from analytics.models.conditioning import Conditioned
@@ -69,11 +70,13 @@ class Lstm(Network):
         self, windows: Windows, examples: Examples, rng: np.random.Generator, progress: Progress
     ) -> Trained:
         found: dict[str, Any] = {}
-        if self.changes is None:
-            found["changes"] = _smooth_channels(windows, examples.train)
-        if self.late is None:
-            found["late"] = LinearTrial(windows, examples, self.window).late_channels()
-        return Network.learn(self.model_copy(update=found), windows, examples, rng, progress)
+        # On matrices this small, a second thread only spins.
+        with threadpool_limits(1):
+            if self.changes is None:
+                found["changes"] = _smooth_channels(windows, examples.train)
+            if self.late is None:
+                found["late"] = LinearTrial(windows, examples, self.window).late_channels()
+            return Network.learn(self.model_copy(update=found), windows, examples, rng, progress)
 
     def initial_weights(
         self, windows: Windows, train: Indices, rng: np.random.Generator, progress: Progress
