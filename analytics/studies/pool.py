@@ -58,9 +58,9 @@ def worker_pool(workers: int, preload: Iterable[str]) -> Iterator[Pool]:
     """Enter it before reading the log: the workers load their modules in the meantime."""
     fractions = multiprocessing.RawArray("d", MOST_FITS_AT_ONCE)
     others = set(multiprocessing.active_children())
-    executor = ProcessPoolExecutor(
-        workers, initializer=_start, initargs=(fractions, tuple(preload))
-    )
+    # Linux's default needs a socket, whose path a deep temporary folder makes too long.
+    spawn = multiprocessing.get_context("spawn")
+    executor = ProcessPoolExecutor(workers, spawn, _start, (fractions, tuple(preload)))
     for _ in range(workers):
         executor.submit(int)  # processes start only when there is work
     try:
