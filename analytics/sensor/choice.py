@@ -45,12 +45,13 @@ def choose_inputs(
         return screening
     last = np.flatnonzero(np.isfinite(measured(log, target)))[-1]
     recent = log.rows(slice(max(0, last - MOST_ROWS), last + 1))
-    wanted = _moves(measured(recent, target))
+    readings = measured(recent, target)
+    wanted = _moves(readings)
     evidence = {name: _evidence(measured(recent, name), [wanted]) for name in screening.candidates}
     # Unnamed pumps on one throttle pass for repeats, but each law needs its own pump's speed.
     offered = [*screening.candidates, *screening.twins]
     chosen = _around_laws(log, offered, evidence) or _without_laws(
-        recent, offered, evidence, measured(recent, target)
+        recent, offered, evidence, readings
     )
     reasons = {
         name: "Others follow the target more closely."
@@ -89,7 +90,8 @@ def _without_laws(
         or sorted(evidence, key=lambda n: -evidence[n])[:FEW]
     )
     # A pump's speed says little of the target, but explains much of what its power says.
-    leaders = [_unexplained(_moves(measured(log, n)), _moves(target)) for n in telling[:LEADERS]]
+    target_moves = _moves(target)
+    leaders = [_unexplained(_moves(measured(log, n)), target_moves) for n in telling[:LEADERS]]
     companions = {n: _evidence(measured(log, n), leaders) for n in offered if n not in chosen}
     speeds = likely_speeds(log, telling[:LEADERS], list(companions), target)
     return chosen | set(list(dict.fromkeys(speeds + _telling(companions)))[:MOST_COMPANIONS])
